@@ -1,0 +1,23 @@
+"""Visual inspection that tells a defect from a change of camera, light or background."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from inspector.errors import Cancelled, InspectorError
+from inspector.progress import Progress
+from inspector.settings import Settings
+
+if TYPE_CHECKING:
+    from inspector.detection.verdict import Result
+    from inspector.project import Project
+
+__all__ = ["Cancelled", "InspectorError", "Progress", "Project", "Result", "Settings"]
+
+# Loaded on first use, so that `inspector --help` does not wait for OpenCV.
+_HOMES = {"Project": "inspector.project", "Result": "inspector.detection.verdict"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,29 @@
+"""The `inspector` command."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from inspector.cli.arguments import parse
+from inspector.errors import InspectorError
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """0 when all work was done, 1 when any of it failed. Wrong usage exits with 2."""
+    options = parse(sys.argv[1:] if words is None else words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    try:
+        from inspector.cli import commands  # after parsing, so that --help is quick
+
+        return 0 if getattr(commands, options.command)(options) else 1
+    except InspectorError as error:
+        print(error, file=sys.stderr)
+    except BrokenPipeError:  # the reader has gone, as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        print(f"{error.filename or 'A file'} cannot be written: {error.strerror}.", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("Cancelled.", file=sys.stderr)
+    return 1

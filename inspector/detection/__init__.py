@@ -1,0 +1,1 @@
+"""A trained version at work. Nothing here imports torch."""

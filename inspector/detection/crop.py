@@ -1,0 +1,33 @@
+"""Cuts the aligned part out of the photo, at the size that the backbone reads."""
+
+from dataclasses import dataclass
+
+import cv2
+
+from inspector.detection.geometry import rescale, sample
+from inspector.photos import Array, Size, halve_towards, size_of
+
+CELL = 14  # crop pixels on a side for each feature
+OVERSAMPLING = 2  # sampling finer, then averaging, keeps sharpness the same at every pose
+
+
+@dataclass(frozen=True)
+class Window:
+    """The rectangle of the template that is inspected."""
+
+    to_template: Array  # from the crop's pixels
+    grid: Size  # cells
+
+    @property
+    def size(self) -> Size:
+        return self.grid[0] * CELL, self.grid[1] * CELL
+
+
+def cut(photo: Array, to_photo: Array, size: Size) -> Array:
+    """A crop of `size` whose pixels `to_photo` maps into the photo."""
+    fine = size[0] * OVERSAMPLING, size[1] * OVERSAMPLING
+    step = max(1.0, min(map(cv2.norm, to_photo[:2, :2].T)) / OVERSAMPLING * 1.25)
+    width, height = size_of(photo)
+    source = halve_towards(photo, (round(width / step), round(height / step)))
+    to_source = rescale((width, height), size_of(source)) @ to_photo @ rescale(fine, size)
+    return cv2.resize(sample(source, to_source, fine, True), size, interpolation=cv2.INTER_AREA)

@@ -1,0 +1,55 @@
+"""Affine maps between pixel grids, as 3x3 matrices on (x, y, 1), and operations on masks."""
+
+import cv2
+import numpy as np
+
+from inspector.photos import Array, Size
+
+
+def rigid(angle: float, x: float, y: float) -> Array:
+    """Turn by `angle` radians about the origin, then move by (x, y)."""
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.array([[cos, -sin, x], [sin, cos, y], [0, 0, 1]])
+
+
+def rescale(source: tuple[float, float], target: tuple[float, float]) -> Array:
+    """From a picture's pixels to those of the same picture resized."""
+    x, y = target[0] / source[0], target[1] / source[1]
+    return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+
+
+def angle_of(matrix: Array) -> float:
+    return float(np.arctan2(matrix[1, 0], matrix[0, 0]))
+
+
+def sample(picture: Array, to_picture: Array, size: Size, repeat_edge: bool = False) -> Array:
+    """A new picture of `size`, each pixel taken from where `to_picture` maps it; 0 outside."""
+    return cv2.warpAffine(
+        picture,
+        to_picture[:2],
+        size,
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE if repeat_edge else cv2.BORDER_CONSTANT,
+    )
+
+
+def grow(mask: Array, pixels: int) -> Array:
+    """Widen a mask, or narrow it when `pixels` is negative."""
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * abs(pixels) + 1,) * 2)
+    return (cv2.dilate if pixels > 0 else cv2.erode)(mask, disc)
+
+
+def drop_specks(mask: Array, share: float) -> Array:
+    """A uint8 mask without the pieces that are smaller than `share` of its largest."""
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    if count <= 2:
+        return mask
+    areas = stats[:, cv2.CC_STAT_AREA] * (np.arange(count) > 0)
+    kept: Array = (areas >= share * areas.max()).astype(np.uint8)[labels]
+    return kept
+
+
+def size_with_area(size: tuple[float, float], area: float, smallest_side: int) -> Size:
+    """Whole sides in the proportions of `size` whose product is about `area`."""
+    scale = max(np.sqrt(area / (size[0] * size[1])), smallest_side / min(size))
+    return round(size[0] * scale), round(size[1] * scale)

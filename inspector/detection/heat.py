@@ -1,0 +1,70 @@
+"""The residual map: from one value per cell to a score, a full-size map and defect regions."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inspector.detection.geometry import rescale, sample
+from inspector.photos import Array, Size, size_of
+
+BLUR = 0.6  # cells
+SCORED_CELLS = 3
+UPSAMPLING = 4  # smooth steps between cells, before the plain stretch to the photo's size
+
+
+def smooth(residual: Array, weight: Array) -> Array:
+    """The residual of each cell, lightly blurred and kept to the part."""
+    return np.asarray(cv2.GaussianBlur(residual * weight, (3, 3), BLUR))
+
+
+def score_of(cells: Array) -> float:
+    return float(np.sort(cells, axis=None)[-SCORED_CELLS:].mean())
+
+
+@dataclass(frozen=True)
+class Region:
+    """A defect, in the photo's own pixels."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    area: int
+    peak: float
+
+
+@dataclass(frozen=True)
+class Heat:
+    """A residual map in a form small enough to keep for thousands of photos."""
+
+    cells: Array  # (rows, columns), on the score's scale
+    to_photo: Array  # from the cells
+    photo_size: Size
+
+    def render(self, size: Size | None = None) -> Array:
+        """float32, at `size` or else the photo's own."""
+        size, grid = size or self.photo_size, size_of(self.cells)
+        fine = grid[0] * UPSAMPLING, grid[1] * UPSAMPLING
+        cells = np.maximum(cv2.resize(self.cells, fine, interpolation=cv2.INTER_CUBIC), 0)
+        to_map = rescale(self.photo_size, size) @ self.to_photo @ rescale(fine, grid)
+        return sample(cells, np.linalg.inv(to_map), size)
+
+
+def defect_mask(residual_map: Array, threshold: float) -> Array:
+    """uint8: where a rejected part's map is over the threshold. It is never empty."""
+    return np.asarray(residual_map >= min(threshold, 0.99 * residual_map.max())).view(np.uint8)
+
+
+def regions_of(residual_map: Array, threshold: float) -> tuple[Region, ...]:
+    """A rejected part's defects, the worst first."""
+    mask = defect_mask(residual_map, threshold)
+    left, top, width, height = cv2.boundingRect(mask)
+    box = np.s_[top : top + height, left : left + width]
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask[box])
+    regions = []
+    for label, (x, y, width, height, area) in enumerate(stats[1:].tolist(), 1):
+        own = np.s_[y : y + height, x : x + width]
+        peak = residual_map[box][own].max(where=labels[own] == label, initial=0)
+        regions.append(Region(left + x, top + y, width, height, area, float(peak)))
+    return tuple(sorted(regions, key=lambda region: -region.peak))

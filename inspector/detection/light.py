@@ -1,0 +1,91 @@
+"""Is it the part or the conditions? Compares the part's residual with the background's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from inspector.detection.residuals import PLANE_TERMS, SURFACE_TERMS, Residuals
+from inspector.detection.spread import Spread
+from inspector.photos import Array
+
+# From blue, green and red to brightness, red against blue, and green against the other two.
+TO_TONES = np.array([[1 / 3, -1 / 2, -1 / 3], [1 / 3, 0, 2 / 3], [1 / 3, 1 / 2, -1 / 3]])
+# The smallest changes, in log units, that ever count. Rows: level and two slopes. Columns: tones.
+PART_FLOOR = np.array([[0.12, 0.05, 0.05], [0.2, 0.1, 0.1], [0.2, 0.1, 0.1]])
+BACKGROUND_FLOOR = np.array([[0.06, 0.04, 0.04]] * 3 + [[0.12, 0.08, 0.08]] * 3)
+DEBRIS_FLOOR = 0.6  # square roots of grey levels
+ALIKE = (0.75, 1.3)  # how much of the background's change the part shows under a change of light
+LIGHT_ERROR = 0.2  # of a change of light: how far the background may misstate it on the part
+NEGLIGIBLE = 0.03  # log units
+
+
+@dataclass(frozen=True)
+class Light:
+    """What the comparison found. Excesses are 1 at the limit of what training showed."""
+
+    correction: Array  # (6, 3): the surface that the light has changed by; zero if it has not
+    background: Array  # (6, 3): what is left of the background's change after that
+    tint: Array  # (3, 3): what is left of the part's change, in tones
+    tint_excess: float
+    part_change: Array  # (3, 3): the part's change before any correction, in tones
+    part_excess: float
+    background_change: Array  # (3, 3): the same for the background
+    background_excess: float | None  # None where there is no background
+    debris_excess: float
+    vouched: bool  # whether the background can show the light at all
+
+    @property
+    def corrected(self) -> bool:
+        return bool(self.correction.any())
+
+
+@dataclass(frozen=True)
+class LightLimits:
+    """What good photos showed, in tones."""
+
+    part: Spread
+    background: Spread
+    debris: Spread
+
+    @classmethod
+    def of(cls, good: Sequence[Residuals]) -> "LightLimits":
+        surfaces = [r.background for r in good if r.background is not None]
+        return cls(
+            Spread.of([r.part @ TO_TONES for r in good], PART_FLOOR),
+            Spread.of(np.array(surfaces or [np.zeros((6, 3))]) @ TO_TONES, BACKGROUND_FLOOR),
+            Spread.of([r.debris for r in good], DEBRIS_FLOOR),
+        )
+
+    def compare(self, residuals: Residuals) -> Light:
+        part = residuals.part @ TO_TONES - self.part.centre
+        surface, excess = np.zeros((SURFACE_TERMS, 3)), None
+        if residuals.background is not None:
+            surface = residuals.background @ TO_TONES - self.background.centre
+            excess = float(np.abs(surface / self.background.limit).max())
+
+        offered = residuals.onto_part @ surface
+        share = self._share_shown(part, offered)
+        tint = part - share * offered
+        limit = np.hypot(self.part.limit, LIGHT_ERROR * share * np.linalg.norm(offered))
+        channels = surface @ np.linalg.inv(TO_TONES)
+        return Light(
+            correction=share * channels,
+            background=0 * channels if share else channels,
+            tint=tint,
+            tint_excess=float(np.abs(tint / limit).max()),
+            part_change=part,
+            part_excess=float(np.abs(part / self.part.limit).max()),
+            background_change=surface[:PLANE_TERMS],
+            background_excess=excess,
+            debris_excess=max(0.0, float(self.debris.excess(residuals.debris))),
+            vouched=bool(residuals.background_follows_light),
+        )
+
+    def _share_shown(self, part: Array, offered: Array) -> float:
+        """How much of the background's change the part shows; 0 if it is better read as unchanged."""
+        if np.abs(offered).max() < NEGLIGIBLE:
+            return 0.0
+        part, offered = (part / self.part.limit).ravel(), (offered / self.part.limit).ravel()
+        share = float(np.clip(part @ offered / (offered @ offered), *ALIKE))
+        return share if np.linalg.norm(part - share * offered) < np.linalg.norm(part) else 0.0

@@ -1,0 +1,57 @@
+"""Recognises photos that cannot be judged. No threshold lets these pass."""
+
+import numpy as np
+
+from inspector.detection.shift import in_words
+from inspector.detection.stage import Lit
+from inspector.detection.view import View, ViewLimits
+from inspector.photos import Size
+
+SAME_SHAPE = 0.02  # the relative difference in aspect ratio that is still the same view
+SMALLEST_SCALE = 0.45  # of the trained resolution, or of the resolution that is used if lower
+FEATURELESS = 0.1  # of the least contrast in training
+NEARLY_BLACK, NEARLY_WHITE = 12, 243  # grey levels
+DIMMEST = 0.3  # of the trained light; below it, noise and rounding hide defects
+MOST_CLIPPED = 0.25  # of the part
+NO_PART = 0.25  # of the least area in training
+MOST_HIDDEN = 0.03  # of a part, beyond what training showed
+MOST_HIDDEN_OF_FRAME = 0.15  # the same, where the part fills the frame
+BADLY_BLURRED = 0.65  # log units of sharpness
+
+
+def size_obstacle(size: Size, trained: Size | None, used_share: float) -> str | None:
+    """`used_share` is the share of the trained resolution that the networks look at."""
+    if trained is None:
+        return None
+    sizes = "The photo is {} × {} pixels and the training photos are {} × {}".format(*size, *trained)
+    if abs(np.log(size[0] * trained[1] / (size[1] * trained[0]))) > SAME_SHAPE:
+        return f"{sizes}, so it does not show the same view."
+    if size[0] / trained[0] < SMALLEST_SCALE * min(1, 2 * used_share):
+        return f"{sizes}, so small defects would not show."
+    return None
+
+
+def scene_obstacle(lit: Lit, view: View, limits: ViewLimits, has_background: bool) -> str | None:
+    level = lit.scene.seen.mean()
+    if view.contrast < FEATURELESS * limits.least_contrast:
+        if level > NEARLY_WHITE:
+            return "The photo is white all over; check for glare, and that a part is in view."
+        if level < NEARLY_BLACK:
+            return "The photo is black; check the lamp and the lens, and that a part is in view."
+        return "The photo is blank; check that a part is in view."
+    if view.area < NO_PART * limits.least_area:
+        return "No part like the trained one is in view."
+    if lit.clipped > MOST_CLIPPED:
+        return f"The photo is overexposed: {lit.clipped:.0%} of the part is plain white."
+    if lit.gain.mean() < DIMMEST:
+        return f"The photo is {1 - lit.gain.mean():.0%} darker than in training; check the lamp."
+    if view.hidden > limits.most_hidden + (MOST_HIDDEN if has_background else MOST_HIDDEN_OF_FRAME):
+        return f"About {view.hidden:.0%} of the part lies outside the frame."
+    if limits.sharpness.centre - view.sharpness > max(BADLY_BLURRED, limits.sharpness.limit):
+        return "The photo is too blurred to judge; check the focus and that the part is at rest."
+    if not lit.light.vouched and lit.light.part_excess > 1:
+        return (
+            f"The part is {in_words(lit.light.part_change)} than in training, and no background "
+            "shows whether the light or the part has changed."
+        )
+    return None

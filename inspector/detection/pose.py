@@ -1,0 +1,91 @@
+"""Finds where the part lies, and at what angle, by matching it with a template."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from inspector.detection.geometry import angle_of, rigid
+from inspector.photos import Array, size_of
+
+ANGLES, RADII = 180, 20  # samples of the search for the angle
+CLEARLY_BETTER = 0.5  # of the upright mismatch, before a part that never turned is taken as turned
+REFINEMENT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-4)
+LARGEST_REFINEMENT = 0.3  # radians, and shares of the template's radius
+
+
+def relief(seen: Array, mask: Array, has_background: bool) -> Array:
+    """The picture that is matched: the part's shape and shading, whatever the light or belt."""
+    grey = np.sqrt(cv2.cvtColor(seen, cv2.COLOR_BGR2GRAY))
+    grey /= (grey * mask).sum() / (mask.sum() + 1e-3) + 1e-3
+    if has_background:
+        return np.asarray(mask * np.minimum(grey, 2))
+    return np.asarray(grey - cv2.blur(grey, (17, 17)))
+
+
+def centroid(mask: Array) -> tuple[float, float]:
+    moments = cv2.moments(mask + 1e-9)
+    return moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
+
+
+@dataclass(frozen=True)
+class Template:
+    """The mean good part. A pose is the matrix from its pixels to a thumbnail's."""
+
+    relief: Array
+    mask: Array  # the share of good photos that have the part at each pixel
+    whole_frame: bool  # there is no background, so the frame itself is matched
+    turns: bool  # good parts lie at any angle
+
+    def locate(self, relief: Array, mask: Array) -> Array:
+        if self.whole_frame:
+            (x, y), _ = cv2.phaseCorrelate(self.relief, relief)
+            starts = [rigid(0, 0, 0)] + ([rigid(0, x, y)] if np.hypot(x, y) > 2 else [])
+            return max((self._refine(relief, s) for s in starts), key=lambda found: found[0])[1]
+        centre = centroid(mask)
+        mismatch = self.mismatch(relief, centre)
+        best = int(mismatch.argmin())
+        if not self.turns:
+            # Of a symmetric part's equal matches, take the one nearest to upright.
+            steps = np.abs((np.arange(ANGLES) + ANGLES // 2) % ANGLES - ANGLES // 2)
+            good = np.flatnonzero(CLEARLY_BETTER * mismatch <= mismatch[best])
+            best = int(good[steps[good].argmin()])
+        x, y = self.centre
+        start = rigid(2 * np.pi * best / ANGLES, *centre) @ rigid(0, -x, -y)
+        return self._refine(relief, start)[1]
+
+    def mismatch(self, relief: Array, centre: tuple[float, float]) -> Array:
+        """The squared difference from the template at each of `ANGLES` turns about `centre`."""
+        rings, own = self._rings(relief, centre), self._own_rings
+        spectrum = (np.fft.rfft(rings, axis=0) * np.fft.rfft(own, axis=0).conj()).sum(axis=1)
+        overlap = np.fft.irfft(spectrum, ANGLES)
+        return np.asarray(np.maximum((rings**2).sum() + (own**2).sum() - 2 * overlap, 0))
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        width, height = size_of(self.relief)
+        return (width - 1) / 2, (height - 1) / 2
+
+    @cached_property
+    def _own_rings(self) -> Array:
+        return self._rings(self.relief, self.centre)
+
+    def _rings(self, relief: Array, centre: tuple[float, float]) -> Array:
+        smooth = cv2.GaussianBlur(relief, (5, 5), 1)
+        flags = cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS
+        rings = cv2.warpPolar(smooth, (RADII, ANGLES), centre, max(self.centre), flags)
+        return np.asarray(rings * np.sqrt(np.arange(RADII)))  # outer rings stand for more pixels
+
+    def _refine(self, relief: Array, start: Array) -> tuple[float, Array]:
+        """The correlation and the best pose near `start`; `start` itself if there is none."""
+        try:
+            correlation, found = cv2.findTransformECC(
+                self.relief, relief, start[:2].astype(np.float32), cv2.MOTION_EUCLIDEAN, REFINEMENT
+            )
+        except cv2.error:  # nothing like the template is in view
+            return -1.0, start
+        pose = np.vstack([found, (0, 0, 1)])
+        moved = np.linalg.norm((pose - start) @ (*self.centre, 1)) / max(self.centre)
+        turned = abs(angle_of(np.linalg.inv(start) @ pose))
+        return (correlation, pose) if max(moved, turned) < LARGEST_REFINEMENT else (-1.0, start)

@@ -1,0 +1,42 @@
+"""The scene autoencoder's view of a photo: where the part is, and how the scene should look."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inspector.detection.geometry import drop_specks, grow, size_with_area
+from inspector.detection.runtime import Network
+from inspector.photos import Array, Size, halve_towards
+
+THUMBNAIL_AREA = 112**2  # pixels
+THUMBNAIL_SMALLEST_SIDE = 24
+SPECK = 0.08  # of the largest piece: anything smaller is debris, not a part
+
+
+def thumbnail_size(photo_size: Size) -> Size:
+    return size_with_area(photo_size, THUMBNAIL_AREA, THUMBNAIL_SMALLEST_SIDE)
+
+
+def thumbnail(photo: Array, size: Size) -> Array:
+    """float32, 0 to 255: a dark background shows the light only in fractions of a grey level."""
+    near = halve_towards(photo, (2 * size[0], 2 * size[1]))
+    return cv2.resize(near.astype(np.float32), size, interpolation=cv2.INTER_AREA)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """All at thumbnail size."""
+
+    seen: Array  # (H, W, 3), 0 to 255
+    expected: Array  # the same scene under the trained lighting, on the trained background
+    mask: Array  # (H, W), 1 on the part and 0 on the background
+
+
+def look(network: Network, seen: Array, has_background: bool, gain: Array | None = None) -> Scene:
+    """`gain` is a change of light that is already known, and is kept from the network."""
+    output = network(seen if gain is None else seen / gain)
+    expected, mask = np.ascontiguousarray(output[..., :3]), output[..., 3]
+    if not has_background:
+        return Scene(seen, expected, np.ones_like(mask))
+    return Scene(seen, expected, mask * grow(drop_specks((mask > 0.5).view(np.uint8), SPECK), 1))

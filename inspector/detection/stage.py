@@ -1,0 +1,96 @@
+"""Takes a photo to the point where only the part's own faults are left to see."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inspector.detection import residuals, scene
+from inspector.detection.crop import Window, cut
+from inspector.detection.geometry import grow, rescale, sample
+from inspector.detection.light import Light, LightLimits
+from inspector.detection.pose import Template, relief
+from inspector.detection.runtime import Network
+from inspector.photos import Array, Size, size_of
+
+RIM = 2  # thumbnail pixels around the part that are inspected with it, for chips and burrs
+SECOND_LOOK = 0.06  # log units of uneven light, past which the scene is read again without it
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What training learned about the view."""
+
+    thumbnail_size: Size
+    has_background: bool
+    light: LightLimits
+    template: Template | None  # None where good photos share no layout, as with cloth
+    window: Window
+
+
+@dataclass(frozen=True)
+class Lit:
+    """A scene whose light has been understood."""
+
+    scene: scene.Scene
+    light: Light
+    gain: Array  # (H, W, 3): the factor by which the light has changed
+    clipped: float
+
+    def relief(self, has_background: bool) -> Array:
+        return relief(self.scene.seen / self.gain, self.scene.mask, has_background)
+
+
+@dataclass(frozen=True)
+class Staged:
+    lit: Lit
+    pose: Array  # from the template to the thumbnail
+    part: Array  # (H, W) at thumbnail size: where the part is or should be
+    crop: Array  # BGR bytes: aligned, under the trained light, on the trained background
+    to_thumbnail: Array  # from the crop
+    weight: Array  # (rows, columns): how far each cell counts as part, 0 to 1
+
+
+def read_light(network: Network, limits: LightLimits, has_background: bool, seen: Array) -> Lit:
+    def read(known_gain: Array | None) -> Lit:
+        view = scene.look(network, seen, has_background, known_gain)
+        measured = residuals.measure(view)
+        light = limits.compare(measured)
+        gain = residuals.gain_of(light.correction, size_of(seen))
+        return Lit(view, light, gain, measured.clipped)
+
+    lit = read(None)
+    # The network is blind to an even change by construction, but to an uneven one only by training.
+    return read(lit.gain) if np.abs(lit.light.correction[1:]).max() > SECOND_LOOK else lit
+
+
+def stage(network: Network, setup: Setup, photo: Array) -> Staged:
+    """`photo` is BGR bytes of any size."""
+    small, window = setup.thumbnail_size, setup.window
+    lit = read_light(network, setup.light, setup.has_background, scene.thumbnail(photo, small))
+    pose, part = np.eye(3), lit.scene.mask
+    if setup.template is not None:
+        pose = setup.template.locate(lit.relief(setup.has_background), part)
+        always = (setup.template.mask > 0.9).astype(np.float32)
+        part = np.maximum(part, sample(always, np.linalg.inv(pose), small))
+    to_thumbnail = pose @ window.to_template
+
+    crop = cut(photo, rescale(small, size_of(photo)) @ to_thumbnail, window.size)
+    rim = grow(part, RIM)
+    if setup.has_background:
+        crop = _restore(crop, lit, rim, to_thumbnail)
+    inspected = sample(rim, to_thumbnail, window.size)
+    coverage = cv2.resize(inspected, window.grid, interpolation=cv2.INTER_AREA)
+    return Staged(lit, pose, part, crop, to_thumbnail, np.minimum(1, 2.5 * coverage))
+
+
+def _restore(crop: Array, lit: Lit, rim: Array, to_thumbnail: Array) -> Array:
+    """Undo the light, and fade what lies beyond the rim into the background as it was trained."""
+    belt = residuals.gain_of(lit.light.background, size_of(rim))
+    gain = lit.gain * (belt + (1 - belt) * lit.scene.mask[..., None])
+    kept = cv2.GaussianBlur(grow(rim, 1), (5, 5), 1)[..., None]
+    factor, fill = (
+        sample(field, to_thumbnail, size_of(crop), True)
+        for field in (kept / gain, (1 - kept) * lit.scene.expected)
+    )
+    return cv2.convertScaleAbs(crop * factor + fill)

@@ -1,0 +1,84 @@
+"""From a finding and a threshold to the result that people and programs get."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from inspector.detection.detector import Finding
+from inspector.detection.heat import Region, regions_of
+from inspector.detection.shift import Cause
+from inspector.photos import Array
+
+Verdict = Literal["pass", "defect", "recapture", "error"]
+
+
+@dataclass(frozen=True)
+class Result:
+    """One photo's result. The fields are described in docs/command-line.md."""
+
+    path: str
+    verdict: Verdict
+    reason: str | None
+    threshold: float
+    version: int
+    score: float | None = None
+    shift: tuple[Cause, ...] = ()
+    shift_details: tuple[str, ...] = ()
+    part_residual: float | None = None
+    background_residual: float | None = None
+    regions: tuple[Region, ...] = ()
+    ms: float = 0.0
+    map: Array | None = field(default=None, repr=False, compare=False)
+    finding: Finding | None = field(default=None, repr=False, compare=False)
+
+    def row(self) -> dict[str, Any]:
+        """The result as plain values, for JSON, CSV and the history."""
+        row = {key: value for key, value in vars(self).items() if key not in ("map", "finding")}
+        return row | {
+            "shift": list(self.shift),
+            "shift_details": list(self.shift_details),
+            "regions": [asdict(region) for region in self.regions],
+        }
+
+
+def verdict_of(score: float, judgeable: bool, threshold: float) -> Verdict:
+    if not judgeable:
+        return "recapture"
+    return "pass" if score <= threshold else "defect"
+
+
+def judge(path: str, finding: Finding, threshold: float, version: int) -> Result:
+    verdict = verdict_of(finding.score, finding.obstacle is None, threshold)
+    residual_map = finding.heat.render()
+    reason, regions = finding.obstacle, tuple[Region, ...]()
+    if verdict == "defect":
+        regions = regions_of(residual_map, threshold)
+        reason = _defect_reason(finding, regions)
+    return Result(
+        path=path,
+        verdict=verdict,
+        reason=reason,
+        threshold=threshold,
+        version=version,
+        score=finding.score,
+        shift=tuple(shift.cause for shift in finding.shifts),
+        shift_details=tuple(shift.description for shift in finding.shifts),
+        part_residual=finding.part_residual,
+        background_residual=finding.background_residual,
+        regions=regions,
+        map=residual_map,
+        finding=finding,
+    )
+
+
+def _defect_reason(finding: Finding, regions: tuple[Region, ...]) -> str:
+    if finding.discolouration:
+        return f"The part is {finding.discolouration} than a good one, and the light is not why."
+    worst, (width, height) = regions[0], finding.heat.photo_size
+    if worst.width * worst.height > 0.4 * width * height:
+        return "Most of the part differs from a good one."
+    row = ("top", "", "bottom")[int(3 * (worst.y + worst.height / 2) / height)]
+    column = ("left", "", "right")[int(3 * (worst.x + worst.width / 2) / width)]
+    place = f"at the {f'{row} {column}'.strip() or 'centre'} of the photo"
+    if len(regions) == 1:
+        return f"The part differs from a good one {place}."
+    return f"The part differs from a good one in {len(regions)} places, most {place}."

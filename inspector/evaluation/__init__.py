@@ -1,0 +1,1 @@
+"""How well a version does on labelled photos, and where its threshold should lie."""

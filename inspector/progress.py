@@ -1,0 +1,71 @@
+"""How long jobs tell where they are."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
+
+SHARE_BEFORE_ESTIMATE = 0.03
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One report from a running job. The receiver may raise `Cancelled` to stop the job."""
+
+    stage: str
+    fraction: float  # of the whole job, 0 to 1
+    seconds_left: float | None = None
+    loss: float | None = None  # while a network trains
+    kept_aside_loss: float | None = None  # on good photos that the network does not fit
+
+    def __str__(self) -> str:
+        if self.seconds_left is None:
+            return self.stage
+        if self.seconds_left < 90:
+            return f"{self.stage}, about {5 * max(1, round(self.seconds_left / 5))} s left"
+        return f"{self.stage}, about {round(self.seconds_left / 60)} min left"
+
+
+OnProgress = Callable[[Progress], None]
+
+
+def silent(progress: Progress) -> None:
+    """The receiver for callers who want no reports."""
+
+
+class Tracker:
+    """Turns the steps of a job's stages, given with their relative costs, into reports."""
+
+    def __init__(self, receiver: OnProgress, costs: Mapping[str, float]) -> None:
+        self._receiver = receiver
+        self._costs = dict(costs)
+        self._start = time.monotonic()
+
+    def report(
+        self,
+        stage: str,
+        done: float = 0.0,
+        loss: float | None = None,
+        kept_aside_loss: float | None = None,
+    ) -> None:
+        """Say that the share `done` of `stage` is finished."""
+        costs = list(self._costs.values())
+        before = sum(costs[: list(self._costs).index(stage)])
+        fraction = (before + done * self._costs[stage]) / sum(costs)
+        left = None
+        if fraction >= SHARE_BEFORE_ESTIMATE:
+            left = (time.monotonic() - self._start) * (1 - fraction) / fraction
+        self._receiver(Progress(stage, fraction, left, loss, kept_aside_loss))
+
+    def over(self, stage: str, items: Sequence[T]) -> Iterator[T]:
+        """Yield `items` as the steps of `stage`."""
+        for number, item in enumerate(items):
+            self.report(stage, number / len(items))
+            yield item
+
+
+def counting(receiver: OnProgress, stage: str, items: Sequence[T]) -> Iterator[T]:
+    """Yield `items` as the steps of a job with one stage."""
+    return Tracker(receiver, {stage: 1}).over(stage, items)

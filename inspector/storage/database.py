@@ -1,0 +1,118 @@
+"""The project's SQLite file: its tables, its format number, and transactions on it."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from inspector.errors import InspectorError
+
+FILE = "project.sqlite"
+FORMAT = 1
+CLUTTER = (".ds_store", "thumbs.db", "desktop.ini")  # a folder with only these counts as empty
+WAIT = 30  # seconds, for another program's transaction
+
+TABLES = """
+CREATE TABLE batches (id INTEGER PRIMARY KEY, name TEXT NOT NULL, added TEXT NOT NULL);
+CREATE TABLE photos (
+    id TEXT PRIMARY KEY,  -- the SHA-256 of the decoded pixels
+    file TEXT NOT NULL,
+    name TEXT NOT NULL,
+    width INTEGER NOT NULL,
+    height INTEGER NOT NULL,
+    white INTEGER NOT NULL,
+    batch INTEGER REFERENCES batches,  -- set for a training photo
+    label TEXT,  -- set for a holdout photo
+    CHECK (batch IS NULL OR label IS NULL)
+);
+CREATE TABLE versions (
+    number INTEGER PRIMARY KEY,
+    created TEXT NOT NULL,
+    settings TEXT NOT NULL,
+    checksums TEXT NOT NULL,
+    has_background INTEGER NOT NULL,
+    smallest_defect INTEGER,
+    active INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE version_photos (
+    version INTEGER NOT NULL REFERENCES versions,
+    photo TEXT NOT NULL REFERENCES photos,
+    kept_aside INTEGER NOT NULL,
+    odd INTEGER NOT NULL,
+    PRIMARY KEY (version, photo)
+);
+CREATE TABLE thresholds (  -- a version's last row is in force
+    id INTEGER PRIMARY KEY,
+    version INTEGER NOT NULL REFERENCES versions,
+    time TEXT NOT NULL,
+    value REAL NOT NULL,
+    source TEXT NOT NULL
+);
+CREATE TABLE holdout_scores (
+    version INTEGER NOT NULL REFERENCES versions,
+    photo TEXT NOT NULL REFERENCES photos,
+    score REAL NOT NULL,
+    judgeable INTEGER NOT NULL,
+    PRIMARY KEY (version, photo)
+);
+CREATE TABLE history (id INTEGER PRIMARY KEY, time TEXT NOT NULL, result TEXT NOT NULL);
+"""
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="milliseconds")
+
+
+class Database:
+    """Each use has its own connection, so threads and other programs can share a project."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        if not (folder / FILE).is_file():
+            raise InspectorError(f"There is no project at {folder}; train one there first.")
+        with self.reading() as sql:
+            (found,) = sql.execute("PRAGMA user_version").fetchone()
+        if found > FORMAT:
+            raise InspectorError(f"{folder} was saved by a newer Anomaly Inspector; update this one.")
+        if found != FORMAT:
+            raise InspectorError(f"{folder / FILE} is damaged or does not belong to a project.")
+
+    @classmethod
+    def create(cls, folder: Path) -> "Database":
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            occupied = any(path.name.lower() not in CLUTTER for path in folder.iterdir())
+        except OSError as error:
+            raise InspectorError(f"No project can be made at {folder}: {error.strerror}.") from error
+        if occupied:
+            raise InspectorError(f"{folder} holds other files; choose a new or empty folder.")
+        with _connect(folder, new=True) as sql:
+            sql.executescript(f"BEGIN; {TABLES} PRAGMA user_version = {FORMAT}; COMMIT;")
+        return cls(folder)
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with _connect(self.folder) as sql:
+            yield sql
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction: all of it is kept, or none."""
+        with _connect(self.folder) as sql, sql:
+            sql.execute("BEGIN IMMEDIATE")
+            yield sql
+
+
+@contextmanager
+def _connect(folder: Path, new: bool = False) -> Iterator[sqlite3.Connection]:
+    # The default journal stays, because a write-ahead log does not work on a network share.
+    file = folder / FILE
+    if not new and not file.is_file():
+        raise InspectorError(f"The project at {folder} is no longer there.")
+    try:
+        with closing(sqlite3.connect(file, WAIT, isolation_level=None)) as sql:
+            sql.execute("PRAGMA foreign_keys = ON")
+            yield sql
+    except sqlite3.Error as error:
+        raise InspectorError(f"The project's records in {file} cannot be used: {error}.") from error

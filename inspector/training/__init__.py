@@ -1,0 +1,1 @@
+"""Makes a version from good photos. The only package that imports torch."""

@@ -1,0 +1,99 @@
+"""The frozen first half of DINOv2-S, which turns a picture into a grid of features."""
+
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+from torch import Tensor, nn
+from torch.nn import functional
+
+from inspector.detection.crop import CELL
+from inspector.photos import Size
+from inspector.training.export import export
+
+WIDTH = 384
+HEADS = 6
+BLOCKS = 6
+FIRST_AVERAGED_BLOCK = 3  # counted from 1
+PRETRAINED_GRID = 37
+
+
+class Block(nn.Module):
+    """One transformer block, with the published layer scales folded into its weights."""
+
+    def __init__(self, weights: dict[str, Tensor]) -> None:
+        super().__init__()
+
+        def linear(*names: str, scale: Tensor | None = None) -> nn.Linear:
+            weight = torch.cat([weights[f"{name}.weight"] for name in names])
+            bias = torch.cat([weights[f"{name}.bias"] for name in names])
+            if scale is not None:
+                weight, bias = weight * scale[:, None], bias * scale
+            layer = nn.Linear(weight.shape[1], weight.shape[0])
+            layer.load_state_dict({"weight": weight, "bias": bias})
+            return layer
+
+        def norm(name: str) -> nn.LayerNorm:
+            layer = nn.LayerNorm(WIDTH, eps=1e-6)
+            layer.load_state_dict({key: weights[f"{name}.{key}"] for key in ("weight", "bias")})
+            return layer
+
+        self.norm = norm("norm1")
+        self.qkv = linear(*(f"attention.attention.{name}" for name in ("query", "key", "value")))
+        self.out = linear("attention.output.dense", scale=weights["layer_scale1.lambda1"])
+        self.mlp = nn.Sequential(
+            norm("norm2"),
+            linear("mlp.fc1"),
+            nn.GELU(),
+            linear("mlp.fc2", scale=weights["layer_scale2.lambda1"]),
+        )
+
+    def forward(self, tokens: Tensor) -> Tensor:  # (1, N, WIDTH)
+        heads = self.qkv(self.norm(tokens)).reshape(1, -1, 3 * HEADS, WIDTH // HEADS)
+        query, key, value = heads.transpose(1, 2).split(HEADS, dim=1)
+        attention = (query @ key.transpose(2, 3) * (WIDTH // HEADS) ** -0.5).softmax(-1)
+        tokens = tokens + self.out((attention @ value).transpose(1, 2).reshape(1, -1, WIDTH))
+        return tokens + self.mlp(tokens)
+
+
+class Backbone(nn.Module):
+    """BGR bytes (1, H, W, 3) -> features (1, H / CELL, W / CELL, WIDTH)."""
+
+    def __init__(self, weights_file: Path, grid: Size) -> None:
+        super().__init__()
+        with safe_open(weights_file, "pt") as file:
+
+            def under(prefix: str) -> dict[str, Tensor]:
+                names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
+                return {name.removeprefix(prefix): file.get_tensor(name) for name in names}
+
+            embeddings = under("embeddings.")
+            blocks = [Block(under(f"encoder.layer.{number}.")) for number in range(BLOCKS)]
+        self.blocks = nn.ModuleList(blocks)
+        self.patches = nn.Conv2d(3, WIDTH, CELL, CELL)
+        self.patches.weight.data = embeddings["patch_embeddings.projection.weight"].flip(1)
+        self.patches.bias = nn.Parameter(embeddings["patch_embeddings.projection.bias"])
+        positions = embeddings["position_embeddings"]
+        self.class_token = nn.Buffer(embeddings["cls_token"] + positions[:, :1])
+        square = positions[:, 1:].mT.reshape(1, WIDTH, PRETRAINED_GRID, PRETRAINED_GRID)
+        self.positions = nn.Buffer(functional.interpolate(square, grid[::-1], mode="bicubic"))
+        self.mean = nn.Buffer(255 * torch.tensor([0.406, 0.456, 0.485]))
+        self.deviation = nn.Buffer(255 * torch.tensor([0.225, 0.224, 0.229]))
+
+    def forward(self, picture: Tensor) -> Tensor:
+        patches = self.patches(((picture.float() - self.mean) / self.deviation).permute(0, 3, 1, 2))
+        rows, columns = patches.shape[2:]
+        placed = (patches + self.positions).flatten(2).transpose(1, 2)
+        tokens = torch.cat([self.class_token, placed], dim=1)
+        outputs = []
+        for block in self.blocks:
+            tokens = block(tokens)
+            outputs.append(tokens)
+        first, *others = outputs[FIRST_AVERAGED_BLOCK - 1 :]
+        features = functional.layer_norm(sum(others, first), (WIDTH,))
+        return features[:, 1:].reshape(1, rows, columns, WIDTH)
+
+
+def export_backbone(weights_file: Path, grid: Size, file: Path) -> Path:
+    example = torch.zeros(1, grid[1] * CELL, grid[0] * CELL, 3, dtype=torch.uint8)
+    return export(Backbone(weights_file, grid), example, file)

@@ -1,0 +1,93 @@
+"""What good photos say about a trained version: its first threshold, and what it can see."""
+
+from collections.abc import Callable, Sequence
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from inspector.detection.detector import Detector
+from inspector.detection.geometry import grow
+from inspector.detection.spread import robust_deviation
+from inspector.photos import Array, size_of
+from inspector.progress import Tracker
+
+PLANTING = "Measuring the smallest visible defect"
+DEVIATIONS = 2.0  # of the log score: about 3% of good parts lie beyond
+LEAST_DEVIATION = 0.04  # log units; near-identical photos would otherwise leave no room at all
+STRAY = 3.5  # robust deviations past which a training photo is not like the rest
+MARKS = 10  # planted for each size
+FOUND = 0.9  # the share of marks that must be found
+MARK_CONTRAST = 80  # grey levels
+MARK_SIZES = 4 * 0.7 ** np.arange(10)  # diameters, in cells
+FIRST_MARK_SIZE = 4  # the place in MARK_SIZES where the search starts
+
+
+def strays(scores: Array) -> Array:
+    """Which of these scores of supposedly good photos lie far above the rest."""
+    logs = np.log(scores)
+    upper = logs[logs >= np.median(logs)] - np.median(logs)
+    return np.asarray(
+        logs - np.median(logs) > STRAY * max(robust_deviation(np.r_[upper, -upper]), 2 * LEAST_DEVIATION)
+    )
+
+
+def first_threshold(scores: Array) -> float:
+    """A bound on the score of the next good part, from good photos that no network fitted."""
+    logs = np.log(scores[~strays(scores)])
+    few_photos = 1 + 3 / len(logs)
+    return float(np.exp(logs.mean() + DEVIATIONS * few_photos * max(logs.std(), LEAST_DEVIATION)))
+
+
+def smallest_defect(
+    detector: Detector,
+    read: Callable[[int], Array],
+    kept_aside: Sequence[int],
+    random: Generator,
+    tracker: Tracker,
+) -> int | None:
+    """The diameter, in pixels, of the smallest planted spot that is still found nine times in ten.
+
+    None if even the largest is missed.
+    """
+    threshold = detector.calibration.first_threshold
+    findings = {number: detector.examine(read(number)) for number in kept_aside[:MARKS]}
+    passed = [n for n, found in findings.items() if found.score <= threshold and found.outline]
+    if not passed:
+        return None
+    cell = float(np.median([np.linalg.det(f.heat.to_photo) ** 0.5 for f in findings.values()]))
+    diameters = np.maximum(1, np.round(MARK_SIZES * cell)).astype(int).tolist()
+
+    def visible(diameter: int) -> bool:
+        missed = 0
+        for mark in range(MARKS):
+            tracker.report(PLANTING, 0.5)
+            number = passed[mark % len(passed)]
+            marked = _plant(random, read(number), findings[number].outline, diameter)
+            missed += detector.examine(marked).score <= threshold
+            if missed > round((1 - FOUND) * MARKS):
+                return False
+        return True
+
+    if not visible(diameters[FIRST_MARK_SIZE]):
+        return next(filter(visible, diameters[FIRST_MARK_SIZE - 1 :: -1]), None)
+    smallest: int = diameters[FIRST_MARK_SIZE]
+    for diameter in diameters[FIRST_MARK_SIZE + 1 :]:
+        if not visible(diameter):
+            break
+        smallest = diameter
+    return smallest
+
+
+def _plant(random: Generator, photo: Array, outline: Sequence[Array], diameter: int) -> Array:
+    """The photo with a round spot somewhere on the part, darker or lighter than its place."""
+    step = max(1, max(size_of(photo)) // 200)
+    part = np.zeros_like(photo[::step, ::step, 0])
+    cv2.fillPoly(part, [(polygon / step).astype(np.int32) for polygon in outline], 1)
+    inner = grow(part, -1 - diameter // (2 * step))
+    y, x = (random.choice(np.argwhere(inner if inner.any() else part)) * step).tolist()
+    place = photo[max(0, y - diameter) : y + diameter, max(0, x - diameter) : x + diameter]
+    colour = place.mean(axis=(0, 1))
+    colour += -MARK_CONTRAST if colour.mean() > MARK_CONTRAST + 20 else MARK_CONTRAST
+    box = (x, y), (diameter, diameter), 0
+    return cv2.ellipse(photo.copy(), box, colour.clip(0, 255).tolist(), cv2.FILLED)

@@ -1,0 +1,82 @@
+"""Random changes of conditions, applied to good photos so that the networks learn to bear them.
+
+Pictures are float32 (H, W, 3) from 0 to 255, and masks float32 (H, W).
+"""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from inspector.detection.residuals import SURFACE_TERMS, gain_of
+from inspector.photos import Array, size_of
+
+
+def movement(random: Generator, picture: Array, shift: float, degrees: float) -> Array:
+    """A 2x3 matrix that moves by up to `shift` of each side and turns by up to `degrees`."""
+    width, height = size_of(picture)
+    turn, zoom = random.uniform(-degrees, degrees), 1 + random.uniform(-shift, shift) / 4
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), turn, zoom)
+    matrix[:, 2] += random.uniform(-shift, shift, 2) * (width, height)
+    return matrix
+
+
+def move(picture: Array, matrix: Array, smoothly: bool = False) -> Array:
+    flags = cv2.INTER_LINEAR if smoothly else cv2.INTER_CUBIC
+    return cv2.warpAffine(
+        picture, matrix, size_of(picture), flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
+
+
+def light(random: Generator, picture: Array, strength: float) -> Array:
+    """A factor for each pixel: brightness, colour and unevenness. Strength 1 is a different lamp."""
+    deviations = np.array([0.25, 0.1, 0.1, 0.05, 0.03, 0.05])
+    surface = np.repeat(random.normal(0, deviations)[:, None], 3, axis=1)
+    surface[1:SURFACE_TERMS] *= random.random() < 0.6
+    surface[0] += random.normal(0, 0.1, 3) * (random.random() < 0.5)
+    return gain_of(strength * surface, size_of(picture))
+
+
+def blend(front: Array, back: Array, mask: Array) -> Array:
+    return cv2.blendLinear(front, back, mask, 1 - mask)
+
+
+def other_belt(random: Generator, picture: Array, mask: Array) -> Array:
+    """The part on a lighter, darker, tinted or patterned background."""
+    belt = picture * light(random, picture, 1.5)
+    if random.random() < 0.4:
+        level = float(belt.mean()) * random.uniform(0.5, 1.5) + random.uniform(0, 25)
+        cells = random.integers(2, 40, 2)
+        pattern = random.normal(1, random.uniform(0, 0.15), cells) [..., None]
+        colours = (level * pattern * random.uniform(0.8, 1.2, 3)).astype(np.float32)
+        belt = cv2.resize(colours, size_of(picture))
+    return blend(picture, np.clip(belt, 0, 255), mask)
+
+
+def spots(random: Generator, picture: Array, count: int, largest: float) -> Array:
+    """The picture strewn with spots whose radius is up to `largest` of its mean side."""
+    width, height = size_of(picture)
+    spotted = picture.copy()
+    for _ in range(count):
+        centre = int(random.integers(width)), int(random.integers(height))
+        radii = random.uniform(0.15, 1, 2) * largest * np.sqrt(width * height)
+        colour = random.uniform(0, 15) ** 2 * random.uniform(0.8, 1.13, 3)
+        axes = round(radii[0]), round(radii[1])
+        cv2.ellipse(spotted, centre, axes, random.uniform(0, 180), 0, 360, colour.tolist(), -1)
+    return spotted
+
+
+def slightly_changed(random: Generator, photo: Array, mask: Array | None) -> Array:
+    """A photo (bytes) under other conditions, whose correction leaves traces that are no defect."""
+    scale = max(photo.shape[:2])
+    if mask is not None and random.random() < 0.3:
+        belt = cv2.multiply(photo, (*np.exp(random.normal(0, 0.3) + random.normal(0, 0.05, 3)), 0))
+        outline = cv2.resize(mask, size_of(photo), interpolation=cv2.INTER_CUBIC)
+        photo = blend(photo, belt, np.clip((outline - random.uniform(0.2, 0.5)) * 4 + 0.5, 0, 1))
+    if random.random() < 0.6:
+        gain = light(random, np.empty((16, 16)), 0.5 if mask is None else 0.8)
+        photo = cv2.multiply(photo, cv2.resize(gain, size_of(photo)), dtype=cv2.CV_8U)
+    if random.random() < 0.7:
+        photo = move(photo, movement(random, photo, 0.025, 3))
+    if random.random() < 0.35:
+        photo = cv2.GaussianBlur(photo, (0, 0), scale * random.uniform(0.0005, 0.002))
+    return photo

@@ -1,0 +1,115 @@
+"""The detail autoencoder: rebuilds the features of a good part, and fails on anything else."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional
+
+from inspector.progress import Tracker
+from inspector.training import loop
+from inspector.training.shelf import Shelf
+
+STAGE = "Learning the part"
+WIDTH = 192
+DROPOUT = 0.2
+BATCH = 4
+PEAK_RATE = 0.003
+PASTED, LARGEST_PASTE = 4, 4  # rectangles for every 400 cells, and their side in cells
+MOST_CHECKED = 16  # photos kept aside that choose when to stop
+
+
+def on_grid(layer: nn.Module, values: Tensor) -> Tensor:
+    """Apply a layer that wants channels first to values (N, rows, columns, channels)."""
+    result: Tensor = layer(values.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+    return result
+
+
+class Block(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.neighbours = nn.Conv2d(WIDTH, WIDTH, 3, padding=1, groups=WIDTH)
+        self.mix = nn.Sequential(
+            nn.Linear(WIDTH, 2 * WIDTH), nn.GELU(), nn.Linear(2 * WIDTH, WIDTH)
+        )
+
+    def forward(self, values: Tensor) -> Tensor:
+        result: Tensor = values + self.mix(on_grid(self.neighbours, values))
+        return result
+
+
+class DetailNetwork(nn.Module):
+    """Features (N, rows, columns, channels) -> the residual of each cell (N, rows, columns)."""
+
+    def __init__(self, mean: Tensor, rows: int, columns: int) -> None:
+        super().__init__()
+        self.mean = nn.Buffer(mean)
+        self.encode = nn.Linear(len(mean), WIDTH)
+        self.place = nn.Parameter(torch.zeros(rows, columns, WIDTH))
+        self.first = nn.Sequential(nn.Dropout(DROPOUT), Block())
+        self.down = nn.Conv2d(WIDTH, WIDTH, 2, 2)
+        self.coarse = nn.Sequential(Block(), Block())
+        self.whole = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.GELU(), nn.Linear(WIDTH, WIDTH))
+        self.up = nn.Upsample(scale_factor=2)
+        self.decode = nn.Sequential(Block(), nn.Linear(WIDTH, len(mean)))
+
+    def rebuild(self, features: Tensor) -> Tensor:
+        rows, columns = self.place.shape[:2]
+        fine = self.first(self.encode(features - self.mean) + self.place)
+        even = functional.pad(fine, (0, 0, 0, columns % 2, 0, rows % 2))
+        coarse = self.coarse(on_grid(self.down, even))
+        coarse = coarse + self.whole(coarse.mean((1, 2), keepdim=True))
+        rebuilt: Tensor = self.decode(fine + on_grid(self.up, coarse)[:, :rows, :columns])
+        return rebuilt + self.mean
+
+    def forward(self, features: Tensor) -> Tensor:
+        return (self.rebuild(features) - features).square().sum(-1).sqrt()
+
+
+def train_detail(
+    shelf: Shelf,
+    fitted: Sequence[int],
+    kept_aside: Sequence[int],
+    steps: int,
+    random: Generator,
+    tracker: Tracker,
+) -> DetailNetwork:
+    """`fitted` and `kept_aside` are places on the shelf."""
+    device = loop.device()
+
+    def load(places: Sequence[int]) -> Tensor:
+        return torch.from_numpy(np.stack([shelf[place] for place in places])).to(device).float()
+
+    mean = torch.stack([load([place]).mean((0, 1, 2)) for place in fitted[:200]]).mean(0)
+    network = DetailNetwork(mean, *shelf.shape[:2]).to(device)
+
+    def batch_loss() -> Tensor:
+        clean = load(random.choice(fitted, BATCH).tolist())
+        with loop.mixed_precision():
+            rebuilt = network.rebuild(_corrupt(random, clean))
+        errors = (rebuilt - clean).square().mean(-1)
+        # Rare looks of a good part would otherwise be learned last, and then pass for defects.
+        return (errors * (errors / errors.mean()).detach()).mean()
+
+    def kept_aside_loss() -> float:
+        errors = [network(load([place])).square() / len(mean) for place in kept_aside[:MOST_CHECKED]]
+        return float(torch.stack([e.square().mean() / e.mean() for e in errors]).median())
+
+    loop.fit(network, batch_loss, steps, PEAK_RATE, tracker, STAGE, kept_aside_loss)
+    return network
+
+
+def _corrupt(random: Generator, clean: Tensor) -> Tensor:
+    """Each grid with rectangles pasted in from elsewhere in another, so that copying fails."""
+    count, rows, columns = clean.shape[:3]
+    pastes = max(1, round(PASTED * rows * columns / 400))
+    sides = random.integers(1, LARGEST_PASTE + 1, (count, pastes, 2))
+    corners = random.integers(0, (rows, columns) - sides + 1, (2, count, pastes, 2))
+    corrupted = clean.clone()
+    for index, boxes in enumerate(np.concatenate([sides, *corners], axis=-1).tolist()):
+        for height, width, y, x, from_y, from_x in boxes:
+            patch = clean[index - 1, from_y : from_y + height, from_x : from_x + width]
+            corrupted[index, y : y + height, x : x + width] = patch
+    return corrupted

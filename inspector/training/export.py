@@ -1,0 +1,20 @@
+"""Writes a torch network as ONNX."""
+
+import io
+import warnings
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+
+def export(network: nn.Module, example: Tensor, file: Path) -> Path:
+    """The graph takes inputs of exactly the example's shape."""
+    graph = io.BytesIO()
+    with warnings.catch_warnings():
+        # The tracing exporter is deprecated, but six times faster than its successor, and its
+        # warnings about shapes that become constants do not apply to a graph of one shape.
+        warnings.simplefilter("ignore")
+        torch.onnx.export(network.cpu().eval(), (example,), graph, dynamo=False, opset_version=20)  # type: ignore[arg-type]
+    file.write_bytes(graph.getbuffer())
+    return file

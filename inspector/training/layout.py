@@ -1,0 +1,79 @@
+"""Learns from good photos how to align a part, and which window around it to inspect."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from inspector.detection.crop import CELL, Window
+from inspector.detection.geometry import grow, rescale, rigid, sample, size_with_area
+from inspector.detection.pose import Template, centroid
+from inspector.detection.stage import RIM
+from inspector.photos import Array, Size, size_of
+
+TURNING_HELPS = 0.6  # of the upright mismatch; below it, parts are taken to lie at any angle
+SHARED_LAYOUT = 0.6  # the least correlation of aligned frames, or overlap of aligned masks
+TILT_HELPS = 0.75  # of the upright window's area; below it, the window is tilted with the part
+FEWEST_CELLS_ACROSS = 4
+
+
+def learn_template(
+    reliefs: Sequence[Array], masks: Sequence[Array], has_background: bool
+) -> Template | None:
+    """None where the photos cannot be laid over one another."""
+    typical = int(np.argsort([mask.sum() for mask in masks])[len(masks) // 2])
+    size, pose, turns = size_of(masks[0]), np.eye(3), False
+    if has_background:
+        radius = round(float(np.quantile([_radius(mask) for mask in masks], 0.95))) + 2 * RIM + 2
+        size = 2 * radius + 1, 2 * radius + 1
+        pose = rigid(0, *np.subtract(centroid(masks[typical]), radius))
+    first = [sample(pictures[typical], pose, size) for pictures in (reliefs, masks)]
+    template = Template(first[0], first[1], not has_background, turns)
+    pairs = list(zip(reliefs, masks, strict=True))
+    if has_background:
+        mismatches = np.array([template.mismatch(relief, centroid(m)) for relief, m in pairs])
+        upright = mismatches[:, [-2, -1, 0, 1, 2]].min(axis=1)
+        turns = bool(mismatches.min(axis=1).sum() < TURNING_HELPS * upright.sum())
+        template = Template(first[0], first[1], False, turns)
+
+    for _ in range(3):
+        poses = [template.locate(*pair) for pair in pairs]
+        if not has_background:  # the mean pose is the frame itself
+            drift = np.median(poses, axis=0)
+            poses = [pose @ np.linalg.inv(drift) for pose in poses]
+        laid = np.array([sample(r, p, size) for r, p in zip(reliefs, poses, strict=True)])
+        covers = np.array([sample(m, p, size) for m, p in zip(masks, poses, strict=True)])
+        mask = covers.mean(axis=0) if has_background else masks[0]
+        template = Template(laid.mean(axis=0), mask, not has_background, turns)
+
+    if has_background:
+        agreement = np.minimum(covers, mask).sum(axis=(1, 2)) / (covers.sum(axis=(1, 2)) + 1e-6)
+    else:
+        others = laid.sum(axis=0) - laid
+        norms = np.linalg.norm(laid, axis=(1, 2)) * np.linalg.norm(others, axis=(1, 2))
+        agreement = (laid * others).sum(axis=(1, 2)) / (norms + 1e-9)
+    return template if np.median(agreement) > SHARED_LAYOUT else None
+
+
+def _radius(mask: Array) -> float:
+    rows, columns = np.nonzero(mask > 0.5)
+    x, y = centroid(mask)
+    return float(np.hypot(columns - x, rows - y).max(initial=1))
+
+
+def choose_window(template: Template | None, frame: Size, cells: int) -> Window:
+    """The smallest rectangle around all good parts, or the whole frame, as about `cells` cells."""
+    centre, sides, degrees = (np.subtract(frame, 1) / 2), np.array(frame, float), 0.0
+    if template is not None and not template.whole_frame:
+        points = cv2.findNonZero(grow((template.mask > 0.015).view(np.uint8), RIM))
+        x, y, width, height = cv2.boundingRect(points)
+        centre = np.array([x + (width - 1) / 2, y + (height - 1) / 2])
+        sides = np.array([width, height], float)
+        tilted = cv2.minAreaRect(points)
+        if np.prod(np.add(tilted[1], 1)) < TILT_HELPS * sides.prod():
+            centre, sides, degrees = np.array(tilted[0]), np.add(tilted[1], 1), tilted[2]
+    grid = size_with_area((sides[0], sides[1]), cells, FEWEST_CELLS_ACROSS)
+    size = grid[0] * CELL, grid[1] * CELL
+    corner = (1 - sides) / 2
+    to_box = rigid(0, *corner) @ rescale(size, (sides[0], sides[1]))
+    return Window(rigid(np.radians(degrees), *centre) @ to_box, grid)

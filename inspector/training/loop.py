@@ -1,0 +1,66 @@
+"""The one training loop."""
+
+import copy
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from inspector.errors import InspectorError
+from inspector.progress import Tracker
+
+CHECKS = 12  # times during a training that the photos kept aside are looked at
+REPORT_EVERY = 10  # steps
+
+
+def device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def mixed_precision() -> torch.autocast:
+    """16-bit arithmetic on the processors where it is faster. A GPU is fast enough without."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+
+
+def fit(
+    network: nn.Module,
+    batch_loss: Callable[[], Tensor],
+    steps: int,
+    peak_rate: float,
+    tracker: Tracker,
+    stage: str,
+    kept_aside_loss: Callable[[], float] | None = None,
+) -> None:
+    """Train in place. With `kept_aside_loss`, end on the weights for which it was lowest."""
+    optimiser = torch.optim.AdamW(network.parameters(), peak_rate, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, peak_rate, total_steps=steps, pct_start=0.15
+    )
+    lowest, best_weights = float("inf"), None
+    recent = []
+    for step in range(1, steps + 1):
+        network.train()
+        loss = batch_loss()
+        optimiser.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+        optimiser.step()
+        schedule.step()
+        recent.append(loss.detach())
+
+        checked = None
+        if kept_aside_loss and (steps - step) % max(1, steps // CHECKS) == 0:
+            network.eval()
+            with torch.no_grad():
+                checked = kept_aside_loss()
+            if checked < lowest:
+                lowest, best_weights = checked, copy.deepcopy(network.state_dict())
+        if checked is not None or step % REPORT_EVERY == 0:
+            mean = torch.stack(recent).mean()
+            if not mean.isfinite():
+                raise InspectorError("Training broke down; try again with another seed.")
+            tracker.report(stage, step / steps, float(mean), checked)
+            recent.clear()
+    if best_weights is not None:
+        network.load_state_dict(best_weights)
+    network.eval()

@@ -1,0 +1,91 @@
+"""Tells part from background in good photos with no drawing, to teach the scene autoencoder."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from inspector.detection.geometry import drop_specks, grow
+from inspector.detection.scene import SPECK
+from inspector.photos import Array, size_of
+
+# What is taken for background is never inspected, so it must pass every one of these tests.
+SMALLEST_BACKGROUND = 0.12  # of the frame
+LEAST_BORDER = 0.55  # the share of the frame's border that it covers
+LEAST_DISTANCE = 0.56  # from the part's mean feature, in lengths of one feature
+MOST_SHARED_COLOUR = 0.45  # the overlap of its colour histogram with the part's
+BUSIEST = 2.0  # its fine contrast over the part's
+DOUBT = 0.6  # cells on each side of the coarse outline that colour decides
+
+
+def part_likelihoods(features: Sequence[Array]) -> Array | None:
+    """(photos, rows, columns), positive on the part; None when there is no background.
+
+    The feature direction that varies most across the photos is the one from background to part.
+    """
+    grids = np.stack(features)
+    points = grids.reshape(-1, grids.shape[-1])
+    points = points - points.mean(axis=0)
+    values = (points @ np.linalg.eigh(points.T @ points)[1][:, -1]).reshape(grids.shape[:3])
+    border = np.ones(values.shape[1:], bool)
+    border[1:-1, 1:-1] = False
+    if values[:, border].mean() > 0:
+        values = -values
+    levels = cv2.normalize(values.reshape(1, -1), np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+    part = cv2.threshold(levels, 0, 1, cv2.THRESH_OTSU)[1].reshape(values.shape).astype(bool)
+    if part.all() or not part.any():
+        return None
+    high, low = values[part].mean(), values[~part].mean()
+    if (
+        high - low < LEAST_DISTANCE * np.sqrt(grids.shape[-1])
+        or 1 - part.mean() < SMALLEST_BACKGROUND
+        or 1 - part[:, border].mean() < LEAST_BORDER
+    ):
+        return None
+    return np.asarray((2 * values - high - low) / (high - low))
+
+
+def part_mask(picture: Array, likelihood: Array) -> Array:
+    """float32, at the picture's size: the coarse outline, moved onto the colour edge."""
+    size = size_of(picture)
+    smooth = cv2.resize(likelihood, size, interpolation=cv2.INTER_CUBIC)
+    coarse = drop_specks((smooth > 0).view(np.uint8), SPECK)
+    if coarse.all() or not coarse.any():
+        return coarse.astype(np.float32)
+    doubt = round(DOUBT * size[0] / likelihood.shape[1])
+    labels = np.full_like(coarse, cv2.GC_BGD)
+    labels[grow(coarse, 2 * doubt) > 0] = cv2.GC_PR_BGD
+    labels[grow(coarse, -doubt // 2) > 0] = cv2.GC_PR_FGD
+    labels[grow(coarse, -2 * doubt) > 0] = cv2.GC_FGD
+    cv2.setRNGSeed(0)
+    models = np.zeros((1, 65)), np.zeros((1, 65))
+    cv2.grabCut(_tones(picture), labels, (0, 0, 0, 0), *models, 2, cv2.GC_INIT_WITH_MASK)
+    fine = np.isin(labels, (cv2.GC_FGD, cv2.GC_PR_FGD)).view(np.uint8)
+    fine = drop_specks(grow(grow(fine, doubt // 4 + 1), -(doubt // 4 + 1)), SPECK)
+    # Colour cannot outline a part that looks like its background.
+    return (fine if fine.sum() > 0.3 * coarse.sum() else coarse).astype(np.float32)
+
+
+def shows_background(pictures: Sequence[Array], masks: Sequence[Array]) -> bool:
+    """Whether what lies outside the masks looks like a background, and not like more of the part."""
+    shared, busy = [], []
+    for picture, mask in zip(pictures, masks, strict=True):
+        solid = mask.astype(np.uint8)
+        sides = grow(solid, -3), 1 - grow(solid, 3)
+        if all(side.any() for side in sides):
+            tones = _tones(picture)
+            fine = cv2.absdiff(tones, cv2.blur(tones, (5, 5)))
+            part, background = (sum(cv2.mean(fine, side)) + 1e-3 for side in sides)
+            busy.append(background / part)
+            colours = [
+                cv2.calcHist([tones], [0, 1, 2], side, [24] * 3, [0, 256] * 3) / side.sum()
+                for side in sides
+            ]
+            shared.append(np.minimum(*colours).sum())
+    return bool(busy and np.median(shared) < MOST_SHARED_COLOUR and np.median(busy) < BUSIEST)
+
+
+def _tones(picture: Array) -> Array:
+    """The square root, stretched, lets colour separate a black part from a black belt."""
+    roots = np.sqrt(picture, dtype=np.float32)
+    return cv2.normalize(roots, np.empty(0), 0, 255, cv2.NORM_MINMAX).astype(np.uint8)

@@ -1,0 +1,90 @@
+"""Learns the view: what is part and what is background, the usual light, and the part's layout."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+
+from inspector import photos
+from inspector.detection import residuals
+from inspector.detection.calibration import SCENE
+from inspector.detection.crop import CELL
+from inspector.detection.geometry import size_with_area
+from inspector.detection.light import LightLimits
+from inspector.detection.runtime import Network
+from inspector.detection.scene import look, thumbnail, thumbnail_size
+from inspector.detection.stage import Setup, read_light
+from inspector.photos import Array, Size
+from inspector.progress import Tracker
+from inspector.training import layout, masks
+from inspector.training.backbone import Backbone
+from inspector.training.export import export
+from inspector.training.scene import train_scene
+
+READING, OUTLINING, ALIGNING = "Reading the photos", "Finding the part", "Aligning the parts"
+MOST_OUTLINED = 40  # photos; enough to teach the scene autoencoder
+MOST_MEASURED = 200  # photos; enough to show how light and position vary
+MOST_ALIGNED = 60
+OUTLINE_CELLS = 256
+
+
+def learn_setup(
+    read: Callable[[int], Array],
+    fitted: Sequence[int],
+    kept_aside: Sequence[int],
+    size: Size,
+    backbone_weights: Path,
+    folder: Path,
+    *,
+    cells: int,
+    steps: int,
+    whole_frame: bool,
+    random: Generator,
+    tracker: Tracker,
+) -> tuple[Setup, Network]:
+    """Also writes the scene autoencoder into `folder`. `read` gives a photo by its number."""
+    small = thumbnail_size(size)
+    grid = size_with_area(size, OUTLINE_CELLS, layout.FEWEST_CELLS_ACROSS)
+    thumbnails, pictures = [], []
+    for number in tracker.over(READING, [*fitted[:MOST_MEASURED], *kept_aside]):
+        photo = read(number)
+        thumbnails.append(thumbnail(photo, small))
+        if len(pictures) < min(MOST_OUTLINED, len(fitted)):
+            pictures.append(photos.resize(photo, (grid[0] * CELL, grid[1] * CELL)))
+
+    found = None if whole_frame else _outlines(pictures, backbone_weights, grid, small, tracker)
+    has_background = found is not None
+    trained = train_scene(thumbnails[: len(pictures)], found, steps, random, tracker)
+    example = torch.from_numpy(thumbnails[0])[None]
+    network = Network(export(trained, example, folder / SCENE), exact=True)
+
+    scenes = (look(network, seen, has_background) for seen in tracker.over(ALIGNING, thumbnails))
+    limits = LightLimits.of([residuals.measure(scene) for scene in scenes])
+    lits = [read_light(network, limits, has_background, seen) for seen in thumbnails[:MOST_ALIGNED]]
+    reliefs = [lit.relief(has_background) for lit in lits]
+    template = layout.learn_template(reliefs, [lit.scene.mask for lit in lits], has_background)
+    window = layout.choose_window(template, small, cells)
+    return Setup(small, has_background, limits, template, window), network
+
+
+def _outlines(
+    pictures: Sequence[Array], weights: Path, grid: Size, small: Size, tracker: Tracker
+) -> list[Array] | None:
+    backbone, features = Backbone(weights, grid), []
+    for done, picture in enumerate(pictures):
+        tracker.report(OUTLINING, done / len(pictures) / 2)
+        with torch.no_grad():
+            features.append(backbone(torch.from_numpy(picture)[None])[0].numpy())
+    likelihoods = masks.part_likelihoods(features)
+    if likelihoods is None:
+        return None
+    found = []
+    for done, pair in enumerate(zip(pictures, likelihoods, strict=True)):
+        tracker.report(OUTLINING, (1 + done / len(pictures)) / 2)
+        found.append(masks.part_mask(*pair))
+    if not masks.shows_background(pictures, found):
+        return None
+    return [cv2.resize(mask, small, interpolation=cv2.INTER_AREA) for mask in found]
