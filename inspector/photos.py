@@ -112,6 +112,12 @@ def _checked_header(data: bytes) -> Image.Image:
     return header
 
 
+def write(path: Path, picture: Array) -> None:
+    """Save in the format that the suffix names."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(cv2.imencode(path.suffix, picture)[1].tobytes())
+
+
 def white_level(photo: Array) -> int:
     """The largest value of the shallowest usual bit depth that holds the photo."""
     if photo.dtype == np.uint8:
@@ -148,3 +154,8 @@ def limit_side(picture: Array, longest: int) -> Array:
     scale = min(1, longest / max(picture.shape[:2]))
     width, height = (max(1, round(side * scale)) for side in size_of(picture))
     return resize(picture, (width, height))
+
+
+def for_display(photo: Array, longest: int = 4096) -> Array:
+    """BGR bytes for people to look at."""
+    return limit_side(to_bytes(photo, white_level(photo)), longest)

@@ -145,7 +145,9 @@ class Project:
             if version.number == number or (number is None and version.active):
                 return version
         if number is None:
-            raise InspectorError(f"The project at {self.folder} is not trained yet; train it first.")
+            raise InspectorError(
+                f"The project at {self.folder} is not trained yet; train it first."
+            )
         raise InspectorError(f"The project at {self.folder} has no version {number}.")
 
     def activate(self, number: int, on_progress: OnProgress = silent) -> None:
@@ -268,7 +270,9 @@ def _require_enough(good: Sequence[Photo], intake: Intake) -> None:
     if len(good) < FEWEST_PHOTOS:
         left_out = [f"{intake.duplicates} were duplicates"] if intake.duplicates else []
         for path, reason in list(intake.refused.items())[:1]:
-            left_out.append(f"{len(intake.refused)} could not be used, such as {path}: {reason[:-1]}")
+            left_out.append(
+                f"{len(intake.refused)} could not be used, such as {path}: {reason[:-1]}"
+            )
         raise InspectorError(
             f"Training needs at least {FEWEST_PHOTOS} different photos of good parts, some to "
             f"learn from and some to set the threshold, but there are {len(good)}"

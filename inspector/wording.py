@@ -34,7 +34,9 @@ def about_version(version: Version) -> str:
     text = f"Trained on {count(version.photos, 'photo')}. It inspects {view}."
     if version.smallest_defect is None:
         return f"{text} It did not reliably find planted spots of any size."
-    return f"{text} The smallest spot that it reliably finds is {version.smallest_defect} px across."
+    return (
+        f"{text} The smallest spot that it reliably finds is {version.smallest_defect} px across."
+    )
 
 
 def about_threshold(version: Version) -> str:

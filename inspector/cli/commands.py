@@ -23,7 +23,6 @@ def window(options: Namespace) -> bool:
     from inspector.gui import launch
 
     project = Project(options.project) if options.project else None
-    launch.require_display()
     return launch.run(project)
 
 
@@ -33,7 +32,7 @@ def demo(options: Namespace) -> bool:
 
     folder = Path(options.project) if options.project else demo.usual_folder()
     if has_display := launch.has_display():
-        launch.require_display()
+        launch.start_qt()  # before the training, in case a library is missing
     with progress_shown() as show:
         project = demo.build(folder, options.backbone, show)
     if has_display:
@@ -114,7 +113,9 @@ def history(options: Namespace) -> bool:
     with ExitStack() as stack:
         write = stack.enter_context(csv_file(options.csv, "time")) if options.csv else None
         for row in rows:
-            print(json.dumps(row) if options.json else "{time}  {verdict:9}  {path}".format_map(row))
+            print(
+                json.dumps(row) if options.json else "{time}  {verdict:9}  {path}".format_map(row)
+            )
             if write:
                 write(row)
     return True
@@ -127,7 +128,9 @@ def versions(options: Namespace) -> bool:
             project.activate(options.activate, show)
     active = project.version()
     for version in project.versions():
-        print(f"Version {version.number}{' (active)' * (version == active)}, {version.created[:10]}")
+        print(
+            f"Version {version.number}{' (active)' * (version == active)}, {version.created[:10]}"
+        )
         print(f"  {wording.about_version(version)}\n  {wording.about_threshold(version)}")
     return True
 

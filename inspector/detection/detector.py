@@ -39,7 +39,9 @@ class Networks:
     @classmethod
     def load(cls, folder: Path) -> "Networks":
         return cls(
-            Network(folder / SCENE, exact=True), Network(folder / BACKBONE), Network(folder / DETAIL)
+            Network(folder / SCENE, exact=True),
+            Network(folder / BACKBONE),
+            Network(folder / DETAIL),
         )
 
 
@@ -75,7 +77,9 @@ class Detector:
             heat=heat.Heat(cells, to_photo @ from_cells, size),
             outline=_outline(staged, to_photo),
             part_residual=light.part_excess,
-            background_residual=None if background is None else max(background, light.debris_excess),
+            background_residual=None
+            if background is None
+            else max(background, light.debris_excess),
             shifts=shifts_of(light, view, known.view),
             obstacle=size_obstacle(size, known.photo_size, self._used_share())
             or scene_obstacle(staged.lit, view, known.view, setup.has_background),
@@ -92,7 +96,9 @@ class Detector:
 def _outline(staged: Staged, to_photo: Array) -> tuple[Array, ...]:
     mask = staged.lit.scene.mask
     fine = cv2.resize(mask, None, fx=3, fy=3, interpolation=cv2.INTER_LINEAR)
-    contours, _ = cv2.findContours((fine > 0.5).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    contours, _ = cv2.findContours(
+        (fine > 0.5).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+    )
     matrix = (to_photo @ rescale(size_of(fine), size_of(mask)))[:2]
     polygons = (cv2.approxPolyDP(contour, 0.8, True).astype(np.float32) for contour in contours)
     return tuple(cv2.transform(polygon, matrix).reshape(-1, 2) for polygon in polygons)

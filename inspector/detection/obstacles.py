@@ -23,7 +23,9 @@ def size_obstacle(size: Size, trained: Size | None, used_share: float) -> str | 
     """`used_share` is the share of the trained resolution that the networks look at."""
     if trained is None:
         return None
-    sizes = "The photo is {} × {} pixels and the training photos are {} × {}".format(*size, *trained)
+    sizes = "The photo is {} × {} pixels and the training photos are {} × {}".format(
+        *size, *trained
+    )
     if abs(np.log(size[0] * trained[1] / (size[1] * trained[0]))) > SAME_SHAPE:
         return f"{sizes}, so it does not show the same view."
     if size[0] / trained[0] < SMALLEST_SCALE * min(1, 2 * used_share):

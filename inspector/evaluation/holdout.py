@@ -56,7 +56,10 @@ class Holdout:
 
     @property
     def can_balance(self) -> bool:
-        return min(np.isfinite(side).sum() for side in (self._good, self._defective)) >= FEWEST_TO_BALANCE
+        return (
+            min(np.isfinite(side).sum() for side in (self._good, self._defective))
+            >= FEWEST_TO_BALANCE
+        )
 
     def balanced(self) -> float:
         """The threshold with the least sum of the false reject rate and the escape rate."""
@@ -93,7 +96,9 @@ class Holdout:
         return float(candidates[np.lexsort((ties, false_rejects, ~allowed))[0]])
 
     def _errors(self, threshold: Array | float) -> tuple[Array, Array]:
-        passed = (np.asarray(s.searchsorted(threshold, "right")) for s in (self._good, self._defective))
+        passed = (
+            np.asarray(s.searchsorted(threshold, "right")) for s in (self._good, self._defective)
+        )
         return len(self._good) - next(passed), next(passed)
 
     def _candidates_for(self, share: float, side: Array, name: str) -> Array:

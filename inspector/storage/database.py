@@ -74,7 +74,9 @@ class Database:
         with self.reading() as sql:
             (found,) = sql.execute("PRAGMA user_version").fetchone()
         if found > FORMAT:
-            raise InspectorError(f"{folder} was saved by a newer Anomaly Inspector; update this one.")
+            raise InspectorError(
+                f"{folder} was saved by a newer Anomaly Inspector; update this one."
+            )
         if found != FORMAT:
             raise InspectorError(f"{folder / FILE} is damaged or does not belong to a project.")
 
@@ -84,7 +86,9 @@ class Database:
             folder.mkdir(parents=True, exist_ok=True)
             occupied = any(path.name.lower() not in CLUTTER for path in folder.iterdir())
         except OSError as error:
-            raise InspectorError(f"No project can be made at {folder}: {error.strerror}.") from error
+            raise InspectorError(
+                f"No project can be made at {folder}: {error.strerror}."
+            ) from error
         if occupied:
             raise InspectorError(f"{folder} holds other files; choose a new or empty folder.")
         with _connect(folder, new=True) as sql:

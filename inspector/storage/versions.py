@@ -82,7 +82,9 @@ def record_photos(
 
 def checked_folder(sql: Connection, project: Path, number: int) -> Path:
     """The version's folder, once its files are known to be as they were trained."""
-    (recorded,) = sql.execute("SELECT checksums FROM versions WHERE number = ?", (number,)).fetchone()
+    (recorded,) = sql.execute(
+        "SELECT checksums FROM versions WHERE number = ?", (number,)
+    ).fetchone()
     folder = project / FOLDER / str(number)
     found = checksums(folder)
     for name, checksum in json.loads(recorded).items():

@@ -28,7 +28,8 @@ def strays(scores: Array) -> Array:
     logs = np.log(scores)
     upper = logs[logs >= np.median(logs)] - np.median(logs)
     return np.asarray(
-        logs - np.median(logs) > STRAY * max(robust_deviation(np.r_[upper, -upper]), 2 * LEAST_DEVIATION)
+        logs - np.median(logs)
+        > STRAY * max(robust_deviation(np.r_[upper, -upper]), 2 * LEAST_DEVIATION)
     )
 
 

@@ -46,7 +46,7 @@ def other_belt(random: Generator, picture: Array, mask: Array) -> Array:
     if random.random() < 0.4:
         level = float(belt.mean()) * random.uniform(0.5, 1.5) + random.uniform(0, 25)
         cells = random.integers(2, 40, 2)
-        pattern = random.normal(1, random.uniform(0, 0.15), cells) [..., None]
+        pattern = random.normal(1, random.uniform(0, 0.15), cells)[..., None]
         colours = (level * pattern * random.uniform(0.8, 1.2, 3)).astype(np.float32)
         belt = cv2.resize(colours, size_of(picture))
     return blend(picture, np.clip(belt, 0, 255), mask)

@@ -94,7 +94,9 @@ def train_detail(
         return (errors * (errors / errors.mean()).detach()).mean()
 
     def kept_aside_loss() -> float:
-        errors = [network(load([place])).square() / len(mean) for place in kept_aside[:MOST_CHECKED]]
+        errors = [
+            network(load([place])).square() / len(mean) for place in kept_aside[:MOST_CHECKED]
+        ]
         return float(torch.stack([e.square().mean() / e.mean() for e in errors]).median())
 
     loop.fit(network, batch_loss, steps, PEAK_RATE, tracker, STAGE, kept_aside_loss)

@@ -112,7 +112,11 @@ def train(
     calibration.save(folder)
     detector = Detector(Networks(scene_network, backbone, network), Calibration.load(folder))
     smallest = calibrate.smallest_defect(detector, read, kept_aside, random, tracker)
-    odd = [n for group in (fitted, kept_aside) for n in np.array(group)[calibrate.strays(residuals[group])]]
+    odd = [
+        n
+        for group in (fitted, kept_aside)
+        for n in np.array(group)[calibrate.strays(residuals[group])]
+    ]
     odd = sorted(map(int, odd), key=lambda number: -residuals[number])
     return Outcome(threshold, setup.has_background, kept_aside, odd, smallest)
 

@@ -36,7 +36,9 @@ class SceneNetwork(nn.Module):
         self.down4 = nn.Sequential(convolution(3, 16, 2, 4), convolution(16, 32, 2))
         self.down8 = convolution(32, 48, 2)
         self.down16 = nn.Sequential(convolution(48, 64, 2), convolution(64, 64))
-        self.place = nn.Parameter(torch.zeros(1, 48, *(2 * -(-s // STRIDE) for s in (height, width))))
+        self.place = nn.Parameter(
+            torch.zeros(1, 48, *(2 * -(-s // STRIDE) for s in (height, width)))
+        )
         self.whole = nn.Sequential(nn.Conv2d(64, 64, 1), nn.ReLU(), nn.Conv2d(64, 64, 1))
         self.narrow = nn.Conv2d(64, 48, 1)
         self.up8 = convolution(48, 32)
@@ -71,12 +73,16 @@ def train_scene(
 ) -> SceneNetwork:
     """`masks` is None where there is no background."""
     device = loop.device()
-    network = SceneNetwork(np.mean(thumbnails, axis=0)).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = SceneNetwork(np.mean(thumbnails, axis=0)).to(
+        device, memory_format=torch.channels_last
+    )  # type: ignore[call-overload]
     belts = [_without_part(*pair) for pair in zip(thumbnails, masks or [], strict=False)]
 
     def example(index: int) -> tuple[Array, Array, Array]:
         if masks is None:
-            return _changed(random, thumbnails[index], np.ones_like(thumbnails[index][..., 0]), None)
+            return _changed(
+                random, thumbnails[index], np.ones_like(thumbnails[index][..., 0]), None
+            )
         return _changed(random, thumbnails[index], masks[index], belts[index])
 
     def batch_loss() -> Tensor:

@@ -1,0 +1,97 @@
+"""The first page: make a project, open one, or try the demo."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
+
+from inspector import demo
+from inspector.errors import InspectorError
+from inspector.gui import preferences, worker
+from inspector.gui.jobs import Job
+from inspector.gui.widgets.basics import boxed, button, column, label, row
+from inspector.gui.widgets.job_bar import JobBar
+from inspector.project import Project
+
+STEPS = (
+    ("1  Train", "Add photos of good parts. Thirty or more work best."),
+    ("2  Inspect", "Get a verdict and a heatmap for each new photo."),
+    ("3  Threshold", "Tune how strict it is against labelled photos."),
+)
+
+
+class StartPage(QWidget):
+    opened = Signal(object, list)  # the project, and photos to inspect at once
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.job = Job(self)
+        self.job.done.connect(self._open_demo)
+        self.job.running_changed.connect(lambda running: self._choices.setEnabled(not running))
+        self.bar = JobBar(self.job)
+        self.new = button("New project…", self.choose_new, main=True)
+        self.open = button("Open project…", self.choose_existing)
+        self.demo = button("Try the demo", self._build_demo)
+        self.recent = QListWidget()
+        self.recent.setFixedHeight(200)
+        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.recent.itemClicked.connect(self._open_recent)
+        self.recent.itemActivated.connect(self._open_recent)
+        self._recent_box = boxed(column(label("Recent projects", "heading"), self.recent))
+        self._choices = boxed(
+            layout := column(row(self.new, self.open, self.demo), self._recent_box)
+        )
+        layout.setSpacing(20)
+
+        steps = [
+            boxed(column(label(name, "heading"), label(text, "quiet", wrap=True), None), panel=True)
+            for name, text in STEPS
+        ]
+        motto = "Learns what a good part looks like, and does not call a changed lamp a defect."
+        heading = column(label("Anomaly Inspector", "title"), label(motto, "quiet"))
+        middle = boxed(layout := column(None, heading, row(*steps), self._choices, self.bar, None))
+        layout.setSpacing(20)
+        middle.setFixedWidth(700)
+        self.setLayout(row(None, middle, None))
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.recent.clear()
+        for folder in preferences.recent_projects():
+            item = QListWidgetItem(f"{Path(folder).name}    ({Path(folder).parent})", self.recent)
+            item.setData(Qt.ItemDataRole.UserRole, folder)
+        self._recent_box.setVisible(self.recent.count() > 0)
+
+    def choose_new(self) -> None:
+        suggestion = str(Path.home() / "My product")
+        options = QFileDialog.Option.DontConfirmOverwrite
+        title = "Name a folder for the new project"
+        if folder := QFileDialog.getSaveFileName(self, title, suggestion, options=options)[0]:
+            self._open(Project.create, folder)
+
+    def choose_existing(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Choose a project's folder"):
+            self._open(Project, folder)
+
+    def _open_recent(self, item: QListWidgetItem) -> None:
+        if self.isVisible():  # some desktops report one click as both a click and an activation
+            self._open(Project, item.data(Qt.ItemDataRole.UserRole))
+
+    def _open(self, opener: Callable[[str], Project], folder: str) -> None:
+        try:
+            project = opener(folder)
+        except InspectorError as error:
+            self.bar.complain(str(error))
+        else:
+            self.bar.say("")
+            self.opened.emit(project, [])
+
+    def _build_demo(self) -> None:
+        work = partial(worker.build_demo, demo.usual_folder(), preferences.backbone_folder())
+        self.job.start(work, own_process=True)
+
+    def _open_demo(self, folder: Path) -> None:
+        project = Project(folder)
+        self.opened.emit(project, [demo.samples(project)])

@@ -1,0 +1,54 @@
+"""A job's progress, its Cancel button, and then what came of it."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from inspector import wording
+from inspector.gui import theme
+from inspector.gui.jobs import Job
+from inspector.gui.widgets.basics import button, label, row
+from inspector.progress import Progress
+from inspector.storage.album import Intake
+
+MOST_LISTED = 3  # refused files
+
+
+class JobBar(QWidget):
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self.setMinimumHeight(34)
+        self.message = label(wrap=True)
+        self._meter = QProgressBar(maximum=1000, textVisible=False)
+        self._meter.setFixedWidth(260)
+        self.cancel = button("Cancel", job.cancel)
+        self.setLayout(row(self.message, self._meter, self.cancel, grow=self.message))
+        self._show_running(False)
+        job.running_changed.connect(self._show_running)
+        job.progress.connect(self._show_progress)
+        job.failed.connect(self.complain)
+        job.cancelled.connect(lambda _: self.say("Cancelled."))
+
+    def say(self, text: str, colour: str = theme.TEXT) -> None:
+        self.message.setStyleSheet(f"color: {colour}")
+        self.message.setText(text)
+
+    def complain(self, text: str) -> None:
+        self.say(text, theme.BAD)
+
+    def tell(self, intake: Intake) -> None:
+        lines = [f"{Path(path).name}: {reason}" for path, reason in intake.refused.items()]
+        if len(lines) > MOST_LISTED:
+            lines[MOST_LISTED:] = [f"… and {len(lines) - MOST_LISTED} more."]
+        colour = theme.WARNING if lines else theme.TEXT
+        self.say("\n".join([wording.about_intake(intake), *lines]), colour)
+
+    def _show_running(self, running: bool) -> None:
+        self._meter.setVisible(running)
+        self._meter.setValue(0)
+        self.cancel.setVisible(running)
+        self.say("Starting" if running else "")
+
+    def _show_progress(self, progress: Progress) -> None:
+        self._meter.setValue(round(1000 * progress.fraction))
+        self.message.setText(str(progress))

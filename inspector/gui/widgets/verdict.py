@@ -1,0 +1,120 @@
+"""The verdict banner, and the comparison of part and background that stands behind it."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from inspector import overlay, wording
+from inspector.detection.verdict import Result
+from inspector.gui import theme
+from inspector.gui.widgets.basics import column, label, row
+
+
+class Banner(QFrame):
+    def __init__(self) -> None:
+        super().__init__(objectName="banner")
+        self.setMinimumHeight(104)
+        self.word, self.reason = label(), label(wrap=True)
+        self.word.setStyleSheet("font-size: 50px; font-weight: 800; color: white")
+        self.reason.setStyleSheet("font-size: 16px; color: white")
+        self.setLayout(layout := row(self.word, self.reason, grow=self.reason))
+        layout.setContentsMargins(22, 8, 22, 8)
+        layout.setSpacing(26)
+        self.show_result(None)
+
+    def show_result(self, result: Result | None, otherwise: str = "No photo yet") -> None:
+        word, _, colour = theme.VERDICTS[result.verdict] if result else ("", "", theme.PANEL)
+        self.setStyleSheet(f"#banner {{ background: {colour}; border-radius: 8px; }}")
+        self.word.setText(word.upper())
+        if result:
+            otherwise = result.reason or "The part looks like the good ones."
+        self.reason.setText(otherwise)
+
+
+class Gauge(QWidget):
+    """A bar with a mark at its limit, which lies at a third of its length."""
+
+    def __init__(self, name: str, colour_over_limit: str) -> None:
+        super().__init__()
+        self.setMinimumSize(150, 58)
+        self._name, self._colour = name, colour_over_limit
+        self.share: float | None = None
+        self.text = ""
+
+    def show_share(self, share: float | None, text: str) -> None:
+        self.share, self.text = share, text
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            width, bar = self.width(), QRectF(0, 26, self.width(), 10)
+            painter.setPen(theme.QUIET)
+            painter.drawText(QRectF(0, 0, width, 20), self._name)
+            painter.drawText(
+                QRectF(0, 40, 2 * width / 3, 18), Qt.AlignmentFlag.AlignCenter, "limit"
+            )
+            painter.setPen(theme.TEXT)
+            painter.drawText(QRectF(0, 0, width, 20), Qt.AlignmentFlag.AlignRight, self.text)
+            painter.fillRect(bar, theme.RAISED)
+            if self.share is not None:
+                bar.setWidth(width * min(1, self.share / 3))
+                painter.fillRect(bar, self._colour if self.share > 1 else theme.GOOD)
+            painter.fillRect(QRectF(width / 3 - 1, 22, 2, 18), theme.TEXT)
+
+
+class Comparison(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self.score = Gauge("Defect score", theme.BAD)
+        self.part = Gauge("Part residual", theme.WARNING)
+        self.background = Gauge("Background residual", theme.WARNING)
+        self.shift = label(wrap=True)
+        gauges = row(self.score, self.part, self.background)
+        gauges.setSpacing(28)
+        self.setLayout(layout := column(gauges, self.shift))
+        layout.setContentsMargins(14, 12, 14, 12)
+        self.setToolTip(
+            "The residuals show how far light and colour are from training.\n"
+            "Both over the limit: the light has changed. Only the background: the belt has.\n"
+            "Only the part: it is discoloured, which is a defect."
+        )
+
+    def show_result(self, result: Result | None) -> None:
+        if result is None or result.score is None:
+            for gauge in (self.score, self.part, self.background):
+                gauge.show_share(None, "")
+            self.shift.clear()
+            return
+        share = result.score / max(result.threshold, 1e-6)
+        self.score.show_share(share, f"{result.score:.2f} / {result.threshold:.2f}")
+        for gauge, value in (
+            (self.part, result.part_residual),
+            (self.background, result.background_residual),
+        ):
+            gauge.show_share(value, "none" if value is None else f"{value:.1f}×")
+        self.shift.setStyleSheet(f"color: {theme.WARNING if result.shift else theme.QUIET}")
+        self.shift.setText(wording.about_shift(result) or "No shift from the trained conditions.")
+
+
+class Legend(QWidget):
+    """The heatmap's colour scale."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedSize(240, 30)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        span, width = overlay.HOTTEST - overlay.CALM, self.width()
+        gradient = QLinearGradient(0, 0, width, 0)
+        for share, *colour, opacity in overlay.STOPS.tolist():
+            shade = QColor(*map(int, colour), min(255, int(1.6 * opacity)))
+            gradient.setColorAt((share - overlay.CALM) / span, shade)
+        at = width * (1 - overlay.CALM) / span
+        with QPainter(self) as painter:
+            painter.fillRect(QRectF(0, 2, width, 9), gradient)
+            painter.fillRect(QRectF(at - 1, 0, 2, 13), theme.TEXT)
+            painter.setPen(theme.QUIET)
+            painter.drawText(QRectF(0, 13, 2 * at, 17), Qt.AlignmentFlag.AlignHCenter, "threshold")
+            painter.drawText(QRectF(0, 13, width, 17), Qt.AlignmentFlag.AlignRight, "worse")

@@ -1,0 +1,48 @@
+"""The far side of a job, in its thread or process. Importing this module needs no Qt."""
+
+import multiprocessing
+import traceback
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from inspector import demo
+from inspector.errors import Cancelled, InspectorError
+from inspector.progress import OnProgress, Progress
+from inspector.project import Project, Training
+from inspector.settings import Settings
+
+Work = Callable[[OnProgress], Any]  # returns its answer, or an iterator of items
+
+
+def perform(work: Work, messages: Any, stop: Any) -> None:
+    """Put (kind, value) on `messages`, ending in exactly one of done, failed and cancelled."""
+    window = multiprocessing.parent_process()
+
+    def on_progress(progress: Progress) -> None:
+        if stop.is_set() or (window and not window.is_alive()):
+            raise Cancelled
+        messages.put(("progress", progress))
+
+    try:
+        answer = work(on_progress)
+        if isinstance(answer, Iterator):
+            for item in answer:
+                messages.put(("item", item))
+            answer = None
+        messages.put(("done", answer))
+    except Cancelled:
+        messages.put(("cancelled", None))
+    except InspectorError as error:
+        messages.put(("failed", str(error)))
+    except Exception as error:
+        traceback.print_exc()
+        messages.put(("failed", f"Something unexpected went wrong: {error!r}"))
+
+
+def train(folder: Path, settings: Settings, backbone: str | None, report: OnProgress) -> Training:
+    return Project(folder).train(settings=settings, backbone=backbone, on_progress=report)
+
+
+def build_demo(folder: Path, backbone: str | None, report: OnProgress) -> Path:
+    return demo.build(folder, backbone, report).folder

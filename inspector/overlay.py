@@ -1,0 +1,52 @@
+"""The one colour scale for residual maps. It is tied to the threshold, so a good part looks calm."""
+
+import cv2
+import numpy as np
+
+from inspector.detection.heat import defect_mask
+from inspector.detection.verdict import Result
+from inspector.photos import Array, size_of
+
+CALM = 0.8  # of the threshold; lower residuals get no colour
+HOTTEST = 1.4  # of the threshold
+# The residual as a share of the threshold, then red, green, blue and opacity.
+STOPS = np.array(
+    [
+        (CALM, 60, 150, 255, 0),
+        (0.94, 70, 200, 255, 70),
+        (1.0, 255, 225, 50, 130),
+        (1.15, 255, 120, 20, 155),
+        (HOTTEST, 235, 20, 50, 175),
+    ]
+)
+SCALE = np.stack(
+    [np.interp(np.linspace(CALM, HOTTEST, 256), STOPS[:, 0], column) for column in STOPS.T[1:]], -1
+).astype(np.uint8)
+
+
+def colours(residual_map: Array, threshold: float) -> Array:
+    """RGBA bytes (H, W, 4)."""
+    shares = (residual_map / max(threshold, 1e-6) - CALM) / (HOTTEST - CALM)
+    result: Array = SCALE[(255 * shares.clip(0, 1)).astype(np.uint8)]
+    return result
+
+
+def defect_outlines(residual_map: Array, threshold: float) -> list[Array]:
+    """Polygons (N, 2) around a rejected part's defects."""
+    mask = defect_mask(residual_map, threshold)
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return [contour.reshape(-1, 2) for contour in contours]
+
+
+def heatmap(photo: Array, result: Result) -> Array:
+    """The photo (BGR bytes) with its residual laid over it."""
+    if result.finding is None:
+        return photo
+    residual_map = result.finding.heat.render(size_of(photo))
+    heat = colours(residual_map, result.threshold)
+    opacity = heat[..., 3].astype(np.float32) / 255
+    picture = cv2.blendLinear(np.ascontiguousarray(heat[..., 2::-1]), photo, opacity, 1 - opacity)
+    if result.verdict == "defect":
+        outlines = defect_outlines(residual_map, result.threshold)
+        cv2.polylines(picture, outlines, True, (255, 255, 255), 1, cv2.LINE_AA)
+    return picture
