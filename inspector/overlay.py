@@ -1,4 +1,4 @@
-"""The one colour scale for residual maps. It is tied to the threshold, so a good part looks calm."""
+"""The one colour scale for residual maps. Tied to the threshold, it leaves good parts calm."""
 
 import cv2
 import numpy as np

@@ -25,7 +25,7 @@ def draw(random: Generator, defect: str | None = None, condition: str | None = N
     if condition == "moved":
         offset, angle = random.choice([-1, 1], 2) * (46, 28), random.choice([-9, 9])
     pose = cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), float(angle), 1)
-    pose[:, 2] += offset
+    pose = np.add(pose, np.c_[np.zeros((2, 2)), offset])
     part, shape = (cv2.warpAffine(layer, pose, (WIDTH, HEIGHT)) for layer in (part, shape))
 
     belt = _belt(random, dirty=condition == "dirty_belt")
@@ -103,7 +103,7 @@ def _part(random: Generator, defect: str | None) -> tuple[Array, Array]:
 
     # Light from the top left catches the chamfers and the round of the seal.
     height = cv2.GaussianBlur(shape, (0, 0), 2) + 0.9 * cv2.GaussianBlur(seal, (0, 0), 3.5)
-    slope = sum(np.gradient(height))
+    slope = np.add(*np.gradient(height))
     return (part * (1 + 1.7 * slope[..., None])).astype(np.float32), shape.astype(np.float32)
 
 
@@ -113,7 +113,7 @@ def _belt(random: Generator, dirty: bool) -> Array:
     texture = ribs + _noise(random, 2, 0.8) + _noise(random, 0.8, 12)
     belt = np.add(BELT, texture[..., None], dtype=np.float32)
     for _ in range(14 if dirty else 0):
-        corner = random.choice([-1, 1], 2) * random.uniform((150, 115), (265, 195))
-        crumb = _disc(*corner, random.uniform(2, 8) + _noise(random, 1.2, 2))
+        left, top = random.choice([-1, 1], 2) * random.uniform((150, 115), (265, 195))
+        crumb = _disc(left, top, random.uniform(2, 8) + _noise(random, 1.2, 2))
         belt = _paint(belt, np.multiply((140, 175, 200), random.uniform(0.6, 1.1)), 0.9 * crumb)
     return belt

@@ -83,7 +83,7 @@ class LightLimits:
         )
 
     def _share_shown(self, part: Array, offered: Array) -> float:
-        """How much of the background's change the part shows; 0 if it is better read as unchanged."""
+        """How much of the background's change the part shows; 0 if it seems unchanged."""
         if np.abs(offered).max() < NEGLIGIBLE:
             return 0.0
         part, offered = (part / self.part.limit).ravel(), (offered / self.part.limit).ravel()

@@ -49,7 +49,7 @@ def scene_obstacle(lit: Lit, view: View, limits: ViewLimits, has_background: boo
         return f"The photo is {1 - lit.gain.mean():.0%} darker than in training; check the lamp."
     if view.hidden > limits.most_hidden + (MOST_HIDDEN if has_background else MOST_HIDDEN_OF_FRAME):
         return f"About {view.hidden:.0%} of the part lies outside the frame."
-    if limits.sharpness.centre - view.sharpness > max(BADLY_BLURRED, limits.sharpness.limit):
+    if limits.sharpness.centre - view.sharpness > np.maximum(BADLY_BLURRED, limits.sharpness.limit):
         return "The photo is too blurred to judge; check the focus and that the part is at rest."
     if not lit.light.vouched and lit.light.part_excess > 1:
         return (

@@ -56,10 +56,8 @@ class Holdout:
 
     @property
     def can_balance(self) -> bool:
-        return (
-            min(np.isfinite(side).sum() for side in (self._good, self._defective))
-            >= FEWEST_TO_BALANCE
-        )
+        sides = self._good, self._defective
+        return all(np.isfinite(side).sum() >= FEWEST_TO_BALANCE for side in sides)
 
     def balanced(self) -> float:
         """The threshold with the least sum of the false reject rate and the escape rate."""

@@ -86,7 +86,7 @@ class Window(QMainWindow):
         if pages.isTabEnabled(pages.indexOf(pages.inspect)):
             pages.setCurrentWidget(pages.inspect)
         if to_inspect:
-            pages.inspect.receive(list(map(fspath, to_inspect)))
+            pages.inspect.receive([fspath(path) for path in to_inspect])
 
     def close_project(self) -> bool:
         if self.pages:

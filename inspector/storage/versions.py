@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from sqlite3 import Connection
-from typing import Literal
+from typing import Any, Literal
 
 from inspector.errors import InspectorError
 from inspector.settings import Settings
@@ -40,13 +40,23 @@ def every(sql: Connection) -> list[Version]:
         " FROM versions JOIN thresholds"
         " ON id = (SELECT max(id) FROM thresholds WHERE version = number) ORDER BY number"
     )
-    return [
-        Version(
-            *(number, created, Settings(**json.loads(settings)), bool(background), smallest),
-            *(bool(active), threshold, source, count, tuple(json.loads(odd))),
-        )
-        for number, created, settings, background, smallest, active, threshold, source, count, odd in rows
-    ]
+    return [_version(*row) for row in rows]
+
+
+def _version(number: int, created: str, settings: str, *rest: Any) -> Version:
+    background, smallest, active, threshold, source, photos, odd = rest
+    return Version(
+        number=number,
+        created=created,
+        settings=Settings(**json.loads(settings)),
+        has_background=bool(background),
+        smallest_defect=smallest,
+        active=bool(active),
+        threshold=threshold,
+        threshold_source=source,
+        photos=photos,
+        odd_photos=tuple(json.loads(odd)),
+    )
 
 
 def add(

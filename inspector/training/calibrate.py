@@ -29,7 +29,7 @@ def strays(scores: Array) -> Array:
     upper = logs[logs >= np.median(logs)] - np.median(logs)
     return np.asarray(
         logs - np.median(logs)
-        > STRAY * max(robust_deviation(np.r_[upper, -upper]), 2 * LEAST_DEVIATION)
+        > STRAY * np.maximum(robust_deviation(np.r_[upper, -upper]), 2 * LEAST_DEVIATION)
     )
 
 

@@ -15,7 +15,7 @@ def movement(random: Generator, picture: Array, shift: float, degrees: float) ->
     """A 2x3 matrix that moves by up to `shift` of each side and turns by up to `degrees`."""
     width, height = size_of(picture)
     turn, zoom = random.uniform(-degrees, degrees), 1 + random.uniform(-shift, shift) / 4
-    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), turn, zoom)
+    matrix: Array = cv2.getRotationMatrix2D((width / 2, height / 2), turn, zoom)
     matrix[:, 2] += random.uniform(-shift, shift, 2) * (width, height)
     return matrix
 
@@ -28,7 +28,7 @@ def move(picture: Array, matrix: Array, smoothly: bool = False) -> Array:
 
 
 def light(random: Generator, picture: Array, strength: float) -> Array:
-    """A factor for each pixel: brightness, colour and unevenness. Strength 1 is a different lamp."""
+    """A factor for each pixel: brightness, colour and unevenness. Strength 1 is another lamp."""
     deviations = np.array([0.25, 0.1, 0.1, 0.05, 0.03, 0.05])
     surface = np.repeat(random.normal(0, deviations)[:, None], 3, axis=1)
     surface[1:SURFACE_TERMS] *= random.random() < 0.6

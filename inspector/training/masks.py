@@ -67,7 +67,7 @@ def part_mask(picture: Array, likelihood: Array) -> Array:
 
 
 def shows_background(pictures: Sequence[Array], masks: Sequence[Array]) -> bool:
-    """Whether what lies outside the masks looks like a background, and not like more of the part."""
+    """Whether what lies outside the masks looks like background, not like more of the part."""
     shared, busy = [], []
     for picture, mask in zip(pictures, masks, strict=True):
         solid = mask.astype(np.uint8)

@@ -47,7 +47,7 @@ def learn_setup(
     """Also writes the scene autoencoder into `folder`. `read` gives a photo by its number."""
     small = thumbnail_size(size)
     grid = size_with_area(size, OUTLINE_CELLS, layout.FEWEST_CELLS_ACROSS)
-    thumbnails, pictures = [], []
+    thumbnails, pictures = list[Array](), list[Array]()
     for number in tracker.over(READING, [*fitted[:MOST_MEASURED], *kept_aside]):
         photo = read(number)
         thumbnails.append(thumbnail(photo, small))

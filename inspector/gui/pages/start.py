@@ -29,7 +29,6 @@ class StartPage(QWidget):
         super().__init__()
         self.job = Job(self)
         self.job.done.connect(self._open_demo)
-        self.job.running_changed.connect(lambda running: self._choices.setEnabled(not running))
         self.bar = JobBar(self.job)
         self.new = button("New project…", self.choose_new, main=True)
         self.open = button("Open project…", self.choose_existing)
@@ -44,6 +43,8 @@ class StartPage(QWidget):
             layout := column(row(self.new, self.open, self.demo), self._recent_box)
         )
         layout.setSpacing(20)
+
+        self.job.running_changed.connect(self._choices.setDisabled)
 
         steps = [
             boxed(column(label(name, "heading"), label(text, "quiet", wrap=True), None), panel=True)

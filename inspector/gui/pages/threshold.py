@@ -36,9 +36,8 @@ class ThresholdPage(Page):
         self._chart = QStackedWidget()
         self._chart.addWidget(boxed(column(label(EMPTY, "hint")), panel=True))
         self._chart.addWidget(self.histograms)
-        self.value = QDoubleSpinBox(
-            decimals=3, singleStep=0.01, maximum=9999, keyboardTracking=False
-        )
+        self.value = QDoubleSpinBox(decimals=3, singleStep=0.01, maximum=9999)
+        self.value.setKeyboardTracking(False)
         self.value.valueChanged.connect(self.propose)
         self.balance = button("Suggest", lambda: self.propose(self._holdout.balanced()))
         self.balance.setToolTip("The threshold that weighs escapes and false rejects alike.")

@@ -61,7 +61,8 @@ class ResultsModel(QAbstractTableModel):
 
 
 def results_table(model: ResultsModel) -> QTableView:
-    table = QTableView(showGrid=False, wordWrap=False, textElideMode=Qt.TextElideMode.ElideMiddle)
+    table = QTableView(showGrid=False, wordWrap=False)
+    table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     table.setModel(model)
     table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
     table.setSelectionMode(QTableView.SelectionMode.SingleSelection)

@@ -12,7 +12,8 @@ from inspector.gui.widgets.basics import column, label, row
 
 class Banner(QFrame):
     def __init__(self) -> None:
-        super().__init__(objectName="banner")
+        super().__init__()
+        self.setObjectName("banner")
         self.setMinimumHeight(104)
         self.word, self.reason = label(), label(wrap=True)
         self.word.setStyleSheet("font-size: 50px; font-weight: 800; color: white")
@@ -108,8 +109,8 @@ class Legend(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         span, width = overlay.HOTTEST - overlay.CALM, self.width()
         gradient = QLinearGradient(0, 0, width, 0)
-        for share, *colour, opacity in overlay.STOPS.tolist():
-            shade = QColor(*map(int, colour), min(255, int(1.6 * opacity)))
+        for share, red, green, blue, opacity in overlay.STOPS.tolist():
+            shade = QColor(int(red), int(green), int(blue), min(255, int(1.6 * opacity)))
             gradient.setColorAt((share - overlay.CALM) / span, shade)
         at = width * (1 - overlay.CALM) / span
         with QPainter(self) as painter:
