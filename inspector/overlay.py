@@ -7,16 +7,16 @@ from inspector.detection.heat import defect_mask
 from inspector.detection.verdict import Result
 from inspector.photos import Array, size_of
 
-CALM = 0.8  # of the threshold; lower residuals get no colour
-HOTTEST = 1.4  # of the threshold
+CALM = 0.85  # of the threshold; lower residuals get no colour
+HOTTEST = 1.5  # of the threshold
 # The residual as a share of the threshold, then red, green, blue and opacity.
 STOPS = np.array(
     [
         (CALM, 60, 150, 255, 0),
-        (0.94, 70, 200, 255, 70),
-        (1.0, 255, 225, 50, 130),
-        (1.15, 255, 120, 20, 155),
-        (HOTTEST, 235, 20, 50, 175),
+        (0.96, 70, 200, 255, 55),
+        (1.0, 255, 225, 50, 100),
+        (1.15, 255, 120, 20, 110),
+        (HOTTEST, 235, 20, 50, 115),
     ]
 )
 SCALE = np.stack(

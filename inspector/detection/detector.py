@@ -9,7 +9,7 @@ import numpy as np
 from inspector import photos
 from inspector.detection import heat
 from inspector.detection.calibration import BACKBONE, DETAIL, SCENE, Calibration
-from inspector.detection.geometry import rescale
+from inspector.detection.geometry import rescale, zoom_of
 from inspector.detection.obstacles import scene_obstacle, size_obstacle
 from inspector.detection.runtime import Network
 from inspector.detection.shift import Shift, in_words, shifts_of
@@ -90,7 +90,7 @@ class Detector:
         """Crop pixels for each pixel of a training photo, along a side."""
         setup = self.calibration.setup
         to_photo = rescale(setup.thumbnail_size, self.calibration.photo_size or (1, 1))
-        return float(np.linalg.det(to_photo @ setup.window.to_template) ** -0.5)
+        return 1 / zoom_of(to_photo @ setup.window.to_template)
 
 
 def _outline(staged: Staged, to_photo: Array) -> tuple[Array, ...]:

@@ -19,7 +19,11 @@ def rescale(source: tuple[float, float], target: tuple[float, float]) -> Array:
 
 
 def angle_of(matrix: Array) -> float:
-    return float(np.arctan2(matrix[1, 0], matrix[0, 0]))
+    return float(np.arctan2(matrix[1, 0] - matrix[0, 1], matrix[0, 0] + matrix[1, 1]))
+
+
+def zoom_of(matrix: Array) -> float:
+    return float(np.sqrt(abs(np.linalg.det(matrix[:2, :2]))))
 
 
 def sample(picture: Array, to_picture: Array, size: Size, repeat_edge: bool = False) -> Array:
@@ -37,6 +41,14 @@ def grow(mask: Array, pixels: int) -> Array:
     """Widen a mask, or narrow it when `pixels` is negative."""
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * abs(pixels) + 1,) * 2)
     return (cv2.dilate if pixels > 0 else cv2.erode)(mask, disc)
+
+
+def hull(mask: Array) -> Array:
+    """A float32 mask with its holes and notches filled."""
+    filled = np.zeros_like(mask)
+    if (points := cv2.findNonZero((mask > 0.5).view(np.uint8))) is not None:
+        cv2.fillConvexPoly(filled, cv2.convexHull(points), 1)
+    return filled
 
 
 def drop_specks(mask: Array, share: float) -> Array:

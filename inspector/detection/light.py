@@ -17,7 +17,9 @@ BACKGROUND_FLOOR = np.array([[0.06, 0.04, 0.04]] * 3 + [[0.12, 0.08, 0.08]] * 3)
 DEBRIS_FLOOR = 0.6  # square roots of grey levels
 ALIKE = (0.75, 1.3)  # how much of the background's change the part shows under a change of light
 LIGHT_ERROR = 0.2  # of a change of light: how far the background may misstate it on the part
-NEGLIGIBLE = 0.03  # log units
+BENEFIT_OF_DOUBT = 0.15  # of the part's limits
+BELT_GLOW = 0.06  # of a change of background: how much of it the part may reflect
+PART_ROOM = 1.25  # passing this limit rejects a part, so it is wider than those that name a shift
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class LightLimits:
     def of(cls, good: Sequence[Residuals]) -> "LightLimits":
         surfaces = [r.background for r in good if r.background is not None]
         return cls(
-            Spread.of([r.part @ TO_TONES for r in good], PART_FLOOR),
+            Spread.of([r.part @ TO_TONES for r in good], PART_FLOOR, PART_ROOM),
             Spread.of(np.array(surfaces or [np.zeros((6, 3))]) @ TO_TONES, BACKGROUND_FLOOR),
             Spread.of([r.debris for r in good], DEBRIS_FLOOR),
         )
@@ -67,7 +69,8 @@ class LightLimits:
         offered = residuals.onto_part @ surface
         share = self._share_shown(part, offered)
         tint = part - share * offered
-        limit = np.hypot(self.part.limit, LIGHT_ERROR * share * np.linalg.norm(offered))
+        doubt = (LIGHT_ERROR * share or BELT_GLOW) * np.linalg.norm(offered)
+        limit = np.hypot(self.part.limit, doubt)
         channels = surface @ np.linalg.inv(TO_TONES)
         return Light(
             correction=share * channels,
@@ -84,8 +87,8 @@ class LightLimits:
 
     def _share_shown(self, part: Array, offered: Array) -> float:
         """How much of the background's change the part shows; 0 if it seems unchanged."""
-        if np.abs(offered).max() < NEGLIGIBLE:
-            return 0.0
         part, offered = (part / self.part.limit).ravel(), (offered / self.part.limit).ravel()
-        share = float(np.clip(part @ offered / (offered @ offered), *ALIKE))
-        return share if np.linalg.norm(part - share * offered) < np.linalg.norm(part) else 0.0
+        share = float(np.clip((part @ offered + 1e-2) / (offered @ offered + 1e-2), *ALIKE))
+        # A change that fades towards the part, as a vignette does, is light unless it is refuted.
+        worse = np.linalg.norm(part - share * offered) - np.linalg.norm(part)
+        return share if worse < BENEFIT_OF_DOUBT else 0.0

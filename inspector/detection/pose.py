@@ -6,12 +6,13 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from inspector.detection.geometry import angle_of, rigid
+from inspector.detection.geometry import angle_of, rigid, zoom_of
 from inspector.photos import Array, size_of
 
 ANGLES, RADII = 180, 20  # samples of the search for the angle
 CLEARLY_BETTER = 0.5  # of the upright mismatch, before a part that never turned is taken as turned
 REFINEMENT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-4)
+LARGEST_ZOOM = 1.07  # more is not a knocked camera but a part of the wrong size
 LARGEST_REFINEMENT = 0.3  # radians, and shares of the template's radius
 
 
@@ -81,11 +82,15 @@ class Template:
         """The correlation and the best pose near `start`; `start` itself if there is none."""
         try:
             correlation, found = cv2.findTransformECC(
-                self.relief, relief, start[:2].astype(np.float32), cv2.MOTION_EUCLIDEAN, REFINEMENT
+                self.relief, relief, start[:2].astype(np.float32), cv2.MOTION_AFFINE, REFINEMENT
             )
         except cv2.error:  # nothing like the template is in view
             return -1.0, start
-        pose = np.vstack([found, (0, 0, 1)])
-        moved = np.linalg.norm((pose - start) @ (*self.centre, 1)) / max(self.centre)
+        # A stretch along one axis is the part's own fault, so only an even zoom is followed.
+        x, y = self.centre
+        zoom = np.clip(zoom_of(found), 1 / LARGEST_ZOOM, LARGEST_ZOOM)
+        placed = rigid(angle_of(found), *(found @ (x, y, 1)))
+        pose = placed @ np.diag([zoom, zoom, 1]) @ rigid(0, -x, -y)
+        moved = np.linalg.norm((pose - start) @ (x, y, 1)) / max(x, y)
         turned = abs(angle_of(np.linalg.inv(start) @ pose))
         return (correlation, pose) if max(moved, turned) < LARGEST_REFINEMENT else (-1.0, start)

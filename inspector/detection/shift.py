@@ -65,11 +65,14 @@ def _of_light(light: Light) -> list[tuple[float, Shift]]:
 def _of_position(view: View, limits: ViewLimits) -> tuple[float, Shift]:
     x, y = view.position - limits.position.centre
     turn = float(np.degrees(view.angle - limits.angle.centre))
-    excesses = np.abs([*limits.position.excess(view.position), limits.angle.excess(view.angle)])
+    zoom = float(view.zoom / limits.zoom.centre - 1)
+    others = limits.angle.excess(view.angle), limits.zoom.excess(view.zoom)
+    excesses = np.abs([*limits.position.excess(view.position), *others])
     phrases = (
         f"moved {'right' if x > 0 else 'left'} by {abs(x):.0%} of the frame",
         f"moved {'down' if y > 0 else 'up'} by {abs(y):.0%} of the frame",
         f"turned {abs(turn):.0f}° {'clockwise' if turn > 0 else 'anticlockwise'}",
+        f"{abs(zoom):.0%} {'larger' if zoom > 0 else 'smaller'} than in training",
     )
     words = " and ".join(p for p, excess in zip(phrases, excesses, strict=True) if excess > 1)
     return float(excesses.max()), Shift("position", words)

@@ -3,17 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from inspector.photos import Array
 
-DEVIATIONS = 3.5  # robust standard deviations that a good photo may lie from the centre
-HEADROOM = 1.3  # over the 99th percentile, for measurements with long tails
-
-
-def robust_deviation(values: Array) -> Array:
-    """The standard deviation along the first axis, unmoved by a few strays."""
-    deviation: Array = 1.4826 * np.median(np.abs(values - np.median(values, axis=0)), axis=0)
-    return deviation
+MARGIN = 0.08  # over the 99th percentile
+FEW_PHOTOS = 10  # with this many, the range is doubled, because they have shown so little of it
 
 
 @dataclass(frozen=True)
@@ -24,13 +19,12 @@ class Spread:
     limit: Array
 
     @classmethod
-    def of(cls, values: Array | list[Array] | list[float], floor: Array | float) -> "Spread":
+    def of(cls, values: ArrayLike, floor: Array | float, room: float = 1) -> "Spread":
         """From one measurement per good photo. No limit is tighter than `floor`."""
         values = np.asarray(values)
-        centre = np.median(values, axis=0)
-        tail = HEADROOM * np.quantile(np.abs(values - centre), 0.99, axis=0)
-        few_photos = 1 + 4 / len(values)
-        limit = few_photos * np.maximum(tail, DEVIATIONS * robust_deviation(values))
+        centre = np.quantile(values, (0.1, 0.9), axis=0).mean(axis=0)
+        tail = np.quantile(np.abs(values - centre), 0.99, axis=0)
+        limit = room * tail * (1 + MARGIN + FEW_PHOTOS / len(values))
         return cls(np.asarray(centre), np.asarray(np.maximum(limit, floor)))
 
     def excess(self, value: Array | float) -> Array:

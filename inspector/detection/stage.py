@@ -7,14 +7,15 @@ import numpy as np
 
 from inspector.detection import residuals, scene
 from inspector.detection.crop import Window, cut
-from inspector.detection.geometry import grow, rescale, sample
+from inspector.detection.geometry import grow, hull, rescale, sample
 from inspector.detection.light import Light, LightLimits
 from inspector.detection.pose import Template, relief
 from inspector.detection.runtime import Network
 from inspector.photos import Array, Size, size_of
 
 RIM = 2  # thumbnail pixels around the part that are inspected with it, for chips and burrs
-SECOND_LOOK = 0.06  # log units of uneven light, past which the scene is read again without it
+SECOND_LOOK = 0.06  # log units of change, past which the scene is read again without it
+ALWAYS, SOMETIMES = 0.9, 0.1  # shares of the good parts
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Lit:
     light: Light
     gain: Array  # (H, W, 3): the factor by which the light has changed
     clipped: float
+
+    def whole_gain(self) -> Array:
+        """`gain`, together with the background's own change outside the part."""
+        belt = residuals.gain_of(self.light.background, size_of(self.gain))
+        return self.gain * (belt + (1 - belt) * self.scene.mask[..., None])
 
     def relief(self, has_background: bool) -> Array:
         return relief(self.scene.seen / self.gain, self.scene.mask, has_background)
@@ -60,8 +66,9 @@ def read_light(network: Network, limits: LightLimits, has_background: bool, seen
         return Lit(view, light, gain, measured.clipped)
 
     lit = read(None)
-    # The network is blind to an even change by construction, but to an uneven one only by training.
-    return read(lit.gain) if np.abs(lit.light.correction[1:]).max() > SECOND_LOOK else lit
+    # The network is blind to an even light by construction, but to other changes only by training.
+    unforeseen = np.abs([*lit.light.correction[1:], *lit.light.background / 2]).max()
+    return read(lit.whole_gain()) if unforeseen > SECOND_LOOK else lit
 
 
 def stage(network: Network, setup: Setup, photo: Array) -> Staged:
@@ -71,8 +78,9 @@ def stage(network: Network, setup: Setup, photo: Array) -> Staged:
     pose, part = np.eye(3), lit.scene.mask
     if setup.template is not None:
         pose = setup.template.locate(lit.relief(setup.has_background), part)
-        always = (setup.template.mask > 0.9).astype(np.float32)
-        part = np.maximum(part, sample(always, np.linalg.inv(pose), small))
+        usual = sample(setup.template.mask, np.linalg.inv(pose), small)
+        # A missing piece is not in the found mask, so also look where good parts have material.
+        part = np.maximum(part, np.maximum(usual > ALWAYS, hull(part) * (usual > SOMETIMES)))
     to_thumbnail = pose @ window.to_template
 
     crop = cut(photo, rescale(small, size_of(photo)) @ to_thumbnail, window.size)
@@ -86,11 +94,9 @@ def stage(network: Network, setup: Setup, photo: Array) -> Staged:
 
 def _restore(crop: Array, lit: Lit, rim: Array, to_thumbnail: Array) -> Array:
     """Undo the light, and fade what lies beyond the rim into the background as it was trained."""
-    belt = residuals.gain_of(lit.light.background, size_of(rim))
-    gain = lit.gain * (belt + (1 - belt) * lit.scene.mask[..., None])
     kept = cv2.GaussianBlur(grow(rim, 1), (5, 5), 1)[..., None]
     factor, fill = (
         sample(field, to_thumbnail, size_of(crop), True)
-        for field in (kept / gain, (1 - kept) * lit.scene.expected)
+        for field in (kept / lit.whole_gain(), (1 - kept) * lit.scene.expected)
     )
     return cv2.convertScaleAbs(crop * factor + fill)

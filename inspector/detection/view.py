@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from inspector.detection.geometry import angle_of, sample
+from inspector.detection.geometry import angle_of, sample, zoom_of
 from inspector.detection.spread import Spread
 from inspector.detection.stage import Setup, Staged
 from inspector.photos import Array, size_of
 
+EDGE_CELLS = 0.2  # the share of cells, those with most contrast, on which focus is measured
 # The smallest changes that ever count.
 POSITION_FLOOR = 0.025  # of the frame's width and height
 ANGLE_FLOOR = np.radians(4)
+ZOOM_FLOOR = 0.025
 SHARPNESS_FLOOR = 0.2  # log units
 
 
@@ -21,6 +23,7 @@ SHARPNESS_FLOOR = 0.2  # log units
 class View:
     position: Array  # (2,): the part's centre, in shares of the frame's width and height
     angle: float  # radians, clockwise; 0 for parts that may lie at any angle
+    zoom: float  # the part's size over that of the template
     sharpness: float  # the log of fine contrast over coarse contrast, on the part
     contrast: float  # the frame's standard deviation, in grey levels
     area: float  # the share of the frame that the part covers
@@ -29,26 +32,28 @@ class View:
     @classmethod
     def of(cls, staged: Staged, setup: Setup) -> "View":
         scene, template = staged.lit.scene, setup.template
-        position, angle, hidden = np.zeros(2), 0.0, 0.0
+        position, angle, zoom, hidden = np.zeros(2), 0.0, zoom_of(staged.pose), 0.0
         if template is not None:
             position = (staged.pose @ (*template.centre, 1))[:2] / setup.thumbnail_size
             angle = 0.0 if template.turns else angle_of(staged.pose)
             in_frame = sample(np.ones_like(scene.mask), staged.pose, size_of(template.mask))
             hidden = 1 - float((in_frame * template.mask).sum() / template.mask.sum())
         contrast = float(cv2.meanStdDev(scene.seen)[1].mean())
-        return cls(position, angle, _sharpness(staged), contrast, float(scene.mask.mean()), hidden)
+        return cls(
+            position, angle, zoom, _sharpness(staged), contrast, float(scene.mask.mean()), hidden
+        )
 
 
 def _sharpness(staged: Staged) -> float:
     grey = cv2.cvtColor(staged.crop, cv2.COLOR_BGR2GRAY).astype(np.float32)
     soft = cv2.GaussianBlur(grey, (5, 5), 1)
     fine, coarse = (
-        # Squares let edges outweigh the sensor's noise, which stays sharp when the lens is not.
         (cv2.resize(band * band, size_of(staged.weight), interpolation=cv2.INTER_AREA))
         for band in (grey - soft, soft - cv2.blur(soft, (11, 11)))
     )
-    inner = staged.weight + 1e-6
-    return float(np.log(((fine * inner).sum() + 1e-3) / ((coarse * inner).sum() + 1)) / 2)
+    # Only edges show the focus, and their median is the same when a label or a piece is missing.
+    edges = coarse * staged.weight >= np.quantile(coarse * staged.weight, 1 - EDGE_CELLS)
+    return float(np.median(np.log((fine[edges] + 1e-4) / (coarse[edges] + 1e-2))) / 2)
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,7 @@ class ViewLimits:
 
     position: Spread
     angle: Spread
+    zoom: Spread
     sharpness: Spread
     least_contrast: float
     least_area: float
@@ -67,6 +73,7 @@ class ViewLimits:
         return cls(
             Spread.of([view.position for view in good], POSITION_FLOOR),
             Spread.of([view.angle for view in good], ANGLE_FLOOR),
+            Spread.of([view.zoom for view in good], ZOOM_FLOOR),
             Spread.of([view.sharpness for view in good], SHARPNESS_FLOOR),
             float(np.quantile([view.contrast for view in good], 0.05)),
             float(np.quantile([view.area for view in good], 0.05)),

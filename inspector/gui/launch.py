@@ -67,13 +67,18 @@ def packages_for(ldd_output: str) -> list[str]:
     return sorted({IRREGULAR_PACKAGES.get(name, package) for name, package in regular.items()})
 
 
-def _explain(cause: str) -> str:
+def missing_packages() -> list[str]:
+    """The system packages that Qt needs on this PC and does not find."""
     if sys.platform == "linux" and (spec := find_spec("PySide6")) and spec.origin:
         files = [Path(spec.origin).parent / "Qt" / name for name in NEEDED_BY]
-        listing = subprocess.run(["ldd", *files], capture_output=True, text=True).stdout
-        if packages := packages_for(listing):
-            return (
-                "The window needs system libraries that are missing. On Debian or Ubuntu: "
-                f"sudo apt install {' '.join(packages)}"
-            )
+        return packages_for(subprocess.run(["ldd", *files], capture_output=True, text=True).stdout)
+    return []
+
+
+def _explain(cause: str) -> str:
+    if packages := missing_packages():
+        return (
+            "The window needs system libraries that are missing. On Debian or Ubuntu: "
+            f"sudo apt install {' '.join(packages)}"
+        )
     return f"The window cannot open: {cause}."

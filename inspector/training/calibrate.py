@@ -7,8 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from inspector.detection.detector import Detector
-from inspector.detection.geometry import grow
-from inspector.detection.spread import robust_deviation
+from inspector.detection.geometry import grow, zoom_of
 from inspector.photos import Array, size_of
 from inspector.progress import Tracker
 
@@ -26,11 +25,9 @@ FIRST_MARK_SIZE = 4  # the place in MARK_SIZES where the search starts
 def strays(scores: Array) -> Array:
     """Which of these scores of supposedly good photos lie far above the rest."""
     logs = np.log(scores)
-    upper = logs[logs >= np.median(logs)] - np.median(logs)
-    return np.asarray(
-        logs - np.median(logs)
-        > STRAY * np.maximum(robust_deviation(np.r_[upper, -upper]), 2 * LEAST_DEVIATION)
-    )
+    above = logs - np.median(logs)
+    deviation = 1.4826 * np.median(above[above >= 0])  # the lower half of scores is narrower
+    return np.asarray(above > STRAY * max(deviation, 2 * LEAST_DEVIATION))
 
 
 def first_threshold(scores: Array) -> float:
@@ -56,7 +53,7 @@ def smallest_defect(
     passed = [n for n, found in findings.items() if found.score <= threshold and found.outline]
     if not passed:
         return None
-    cell = float(np.median([np.linalg.det(f.heat.to_photo) ** 0.5 for f in findings.values()]))
+    cell = float(np.median([zoom_of(f.heat.to_photo) for f in findings.values()]))
     diameters = np.maximum(1, np.round(MARK_SIZES * cell)).astype(int).tolist()
 
     def visible(diameter: int) -> bool:

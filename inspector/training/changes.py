@@ -14,7 +14,7 @@ from inspector.photos import Array, size_of
 def movement(random: Generator, picture: Array, shift: float, degrees: float) -> Array:
     """A 2x3 matrix that moves by up to `shift` of each side and turns by up to `degrees`."""
     width, height = size_of(picture)
-    turn, zoom = random.uniform(-degrees, degrees), 1 + random.uniform(-shift, shift) / 4
+    turn, zoom = random.uniform(-degrees, degrees), 1 + random.uniform(-1, 1) * min(shift, 0.06)
     matrix: Array = cv2.getRotationMatrix2D((width / 2, height / 2), turn, zoom)
     matrix[:, 2] += random.uniform(-shift, shift, 2) * (width, height)
     return matrix
@@ -42,7 +42,9 @@ def blend(front: Array, back: Array, mask: Array) -> Array:
 
 def other_belt(random: Generator, picture: Array, mask: Array) -> Array:
     """The part on a lighter, darker, tinted or patterned background."""
-    belt = picture * light(random, picture, 1.5)
+    belt = (
+        picture * light(random, picture, 1.5) * np.exp(random.normal(0, 0.1, 3), dtype=np.float32)
+    )
     if random.random() < 0.4:
         level = float(belt.mean()) * random.uniform(0.5, 1.5) + random.uniform(0, 25)
         cells = random.integers(2, 40, 2)
@@ -50,6 +52,16 @@ def other_belt(random: Generator, picture: Array, mask: Array) -> Array:
         colours = (level * pattern * random.uniform(0.8, 1.2, 3)).astype(np.float32)
         belt = cv2.resize(colours, size_of(picture))
     return blend(picture, np.clip(belt, 0, 255), mask)
+
+
+def swapped(random: Generator, picture: Array) -> Array:
+    """The picture with one band replaced by another of its own."""
+    axis = int(random.integers(2))
+    side = picture.shape[axis]
+    start, length, offset = (random.uniform((0.1, 0.1, 0.1), (0.7, 0.35, 0.35)) * side).astype(int)
+    places = np.arange(side)
+    places[start : start + length] += random.choice([-1, 1]) * offset
+    return picture.take(places, axis, mode="clip")
 
 
 def spots(random: Generator, picture: Array, count: int, largest: float) -> Array:
@@ -69,14 +81,22 @@ def slightly_changed(random: Generator, photo: Array, mask: Array | None) -> Arr
     """A photo (bytes) under other conditions, whose correction leaves traces that are no defect."""
     scale = max(photo.shape[:2])
     if mask is not None and random.random() < 0.3:
-        belt = cv2.multiply(photo, (*np.exp(random.normal(0, 0.3) + random.normal(0, 0.05, 3)), 0))
+        belt = cv2.multiply(photo, (*np.exp(random.normal(0, 0.3) + random.normal(0, 0.12, 3)), 0))
         outline = cv2.resize(mask, size_of(photo), interpolation=cv2.INTER_CUBIC)
         photo = blend(photo, belt, np.clip((outline - random.uniform(0.2, 0.5)) * 4 + 0.5, 0, 1))
     if random.random() < 0.6:
         gain = light(random, np.empty((16, 16)), 0.5 if mask is None else 0.8)
         photo = cv2.multiply(photo, cv2.resize(gain, size_of(photo)), dtype=cv2.CV_8U)
     if random.random() < 0.7:
-        photo = move(photo, movement(random, photo, 0.025, 3))
+        photo = move(photo, movement(random, photo, 0.03, 4))
     if random.random() < 0.35:
         photo = cv2.GaussianBlur(photo, (0, 0), scale * random.uniform(0.0005, 0.002))
+    if random.random() < 0.3:  # another exposure curve, or stray light
+        levels = np.linspace(0, 1, 256) ** np.exp(random.normal(0, 0.08))
+        photo = cv2.LUT(
+            photo, (255 * levels + random.normal(0, 1.5)).clip(0, 255).round().astype(np.uint8)
+        )
+    if random.random() < 0.2:
+        grain = random.standard_normal(photo.shape[:2], np.float32) * random.uniform(1, 4)
+        photo = cv2.add(photo, cv2.merge([grain] * 3), dtype=cv2.CV_8U)
     return photo

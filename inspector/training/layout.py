@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from inspector.detection.crop import CELL, Window
-from inspector.detection.geometry import grow, rescale, rigid, sample, size_with_area
+from inspector.detection.geometry import grow, rescale, rigid, sample, size_with_area, zoom_of
 from inspector.detection.pose import Template, centroid
 from inspector.detection.stage import RIM
 from inspector.photos import Array, Size, size_of
@@ -15,6 +15,7 @@ TURNING_HELPS = 0.6  # of the upright mismatch; below it, parts are taken to lie
 SHARED_LAYOUT = 0.6  # the least correlation of aligned frames, or overlap of aligned masks
 TILT_HELPS = 0.75  # of the upright window's area; below it, the window is tilted with the part
 FEWEST_CELLS_ACROSS = 4
+MOST_ROOM = 5  # thumbnail pixels
 
 
 def learn_template(
@@ -24,7 +25,9 @@ def learn_template(
     typical = int(np.argsort([mask.sum() for mask in masks])[len(masks) // 2])
     size, pose, turns = size_of(masks[0]), np.eye(3), False
     if has_background:
-        radius = round(float(np.quantile([_radius(mask) for mask in masks], 0.95))) + 2 * RIM + 2
+        radius = (
+            round(float(np.quantile([_radius(mask) for mask in masks], 0.95))) + RIM + MOST_ROOM + 2
+        )
         size = 2 * radius + 1, 2 * radius + 1
         pose = rigid(0, *np.subtract(centroid(masks[typical]), radius))
     first = [sample(pictures[typical], pose, size) for pictures in (reliefs, masks)]
@@ -38,9 +41,11 @@ def learn_template(
 
     for _ in range(3):
         poses = [template.locate(*pair) for pair in pairs]
-        if not has_background:  # the mean pose is the frame itself
-            drift = np.median(poses, axis=0)
-            poses = [pose @ np.linalg.inv(drift) for pose in poses]
+        drift = np.median(poses, axis=0)  # the mean pose of whole frames is the frame itself
+        if has_background:  # and a part's template has the mean size
+            zoom, (x, y) = np.median(list(map(zoom_of, poses))), template.centre
+            drift = rigid(0, x, y) @ np.diag([zoom, zoom, 1]) @ rigid(0, -x, -y)
+        poses = [pose @ np.linalg.inv(drift) for pose in poses]
         laid = np.array([sample(r, p, size) for r, p in zip(reliefs, poses, strict=True)])
         covers = np.array([sample(m, p, size) for m, p in zip(masks, poses, strict=True)])
         mask = covers.mean(axis=0) if has_background else masks[0]
@@ -65,12 +70,16 @@ def choose_window(template: Template | None, frame: Size, cells: int) -> Window:
     """The smallest rectangle around all good parts, or the whole frame, as about `cells` cells."""
     centre, sides, degrees = (np.subtract(frame, 1) / 2), np.array(frame, float), 0.0
     if template is not None and not template.whole_frame:
-        points = cv2.findNonZero(grow((template.mask > 0.015).view(np.uint8), RIM))
+        ever = (template.mask > 0.015).view(np.uint8)
+        # Parts whose outlines differ need room for one that differs a little more.
+        variation = int(np.sqrt(ever.sum() / np.pi) - np.sqrt(template.mask.sum() / np.pi))
+        room = min(variation, MOST_ROOM)
+        points = cv2.findNonZero(grow(ever, RIM + room))
         x, y, width, height = cv2.boundingRect(points)
         centre = np.array([x + (width - 1) / 2, y + (height - 1) / 2])
         sides = np.array([width, height], float)
         tilted = cv2.minAreaRect(points)
-        if np.prod(np.add(tilted[1], 1)) < TILT_HELPS * sides.prod():
+        if template.turns or np.prod(np.add(tilted[1], 1)) < TILT_HELPS * sides.prod():
             centre, sides, degrees = np.array(tilted[0]), np.add(tilted[1], 1), tilted[2]
     grid = size_with_area((sides[0], sides[1]), cells, FEWEST_CELLS_ACROSS)
     size = grid[0] * CELL, grid[1] * CELL

@@ -121,6 +121,8 @@ def _changed(
     if random.random() < 0.3:  # a defect must neither cut the mask nor come back
         seen = changes.blend(changes.spots(random, seen, 4, 0.07), seen, grow(mask, -2))
     if belt is not None:
+        if random.random() < 0.2:  # nor may a wrong or missing component change the background
+            seen = changes.blend(changes.swapped(random, seen), seen, grow(mask, -2))
         if random.random() < 0.25:
             seen = changes.blend(seen * changes.light(random, seen, 1.2), seen, mask)
         if random.random() < 0.35:

@@ -59,7 +59,7 @@ class TrainPage(Page):
         self.backbone.setToolTip(
             "On a PC without internet: the folder that holds model.safetensors."
         )
-        self.versions = QComboBox()
+        self.versions = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.versions.currentIndexChanged.connect(self._describe_version)
         self.activate = button("Use this version", self._activate)
         self.summary = label(wrap=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QStackedWidget
 
 from inspector import overlay, photos
@@ -32,9 +32,8 @@ class Picture:
     def of(cls, path: PathLike, result: Result | None = None) -> "Picture":
         photo = photos.read(path)
         pixels, size = photos.for_display(photo)[..., ::-1].copy(), photos.size_of(photo)
-        if result is None or result.finding is None:
-            return cls(pixels, size)
-        if result.verdict == "recapture":  # its map would mislead
+        # The map of a photo that cannot be judged would mislead.
+        if result is None or result.finding is None or result.verdict == "recapture":
             return cls(pixels, size)
         scale = min(1, HEAT_SIDE / max(size))
         residual_map = result.finding.heat.render((round(size[0] * scale), round(size[1] * scale)))
@@ -53,6 +52,7 @@ class PhotoView(QStackedWidget):
         self.box = pyqtgraph.ViewBox(lockAspect=True, invertY=True, enableMenu=False)
         canvas = pyqtgraph.GraphicsView()
         canvas.setCentralItem(self.box)
+        canvas.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         canvas.setAcceptDrops(False)  # drops belong to the page
         self._photo = pyqtgraph.ImageItem(autoDownsample=True)
         self._heat = pyqtgraph.ImageItem()

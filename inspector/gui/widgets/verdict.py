@@ -33,7 +33,7 @@ class Banner(QFrame):
 
 
 class Gauge(QWidget):
-    """A bar with a mark at its limit, which lies at a third of its length."""
+    """A bar that never quite fills, with a mark at its limit, a third of the way along."""
 
     def __init__(self, name: str, colour_over_limit: str) -> None:
         super().__init__()
@@ -59,7 +59,7 @@ class Gauge(QWidget):
             painter.drawText(QRectF(0, 0, width, 20), Qt.AlignmentFlag.AlignRight, self.text)
             painter.fillRect(bar, theme.RAISED)
             if self.share is not None:
-                bar.setWidth(width * min(1, self.share / 3))
+                bar.setWidth(width * self.share / (self.share + 2))
                 painter.fillRect(bar, self._colour if self.share > 1 else theme.GOOD)
             painter.fillRect(QRectF(width / 3 - 1, 22, 2, 18), theme.TEXT)
 
@@ -110,7 +110,7 @@ class Legend(QWidget):
         span, width = overlay.HOTTEST - overlay.CALM, self.width()
         gradient = QLinearGradient(0, 0, width, 0)
         for share, red, green, blue, opacity in overlay.STOPS.tolist():
-            shade = QColor(int(red), int(green), int(blue), min(255, int(1.6 * opacity)))
+            shade = QColor(int(red), int(green), int(blue), min(255, int(2.2 * opacity)))
             gradient.setColorAt((share - overlay.CALM) / span, shade)
         at = width * (1 - overlay.CALM) / span
         with QPainter(self) as painter:
