@@ -34,8 +34,14 @@ def test_holdout_and_threshold(command, project, drawn):
     assert command("threshold", project.folder, "--max-escapes", 0).returncode == 1
     assert command("holdout", project.folder, drawn / "holdout").returncode == 0
     assert report("--set", 40) == {
-        "threshold": 40, "good": 12, "defective": 10, "false_rejects": 0, "escapes": 10,
-        "precision": None, "recall": 0, "auroc": 1,
+        "threshold": 40,
+        "good": 12,
+        "defective": 10,
+        "false_rejects": 0,
+        "escapes": 10,
+        "precision": None,
+        "recall": 0,
+        "auroc": 1,
     }
     assert report("--max-false-rejects", 0.02)["escapes"] == 0
     assert report("--max-escapes", 0)["false_rejects"] == 0

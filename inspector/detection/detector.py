@@ -17,6 +17,8 @@ from inspector.detection.stage import Staged, stage
 from inspector.detection.view import View
 from inspector.photos import Array, size_of
 
+CLEAR_DEFECT = 1.4  # of the first threshold
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -64,17 +66,24 @@ class Detector:
         residual = networks.detail(networks.backbone(staged.crop)) / known.typical_residual
         cells = heat.smooth(residual, staged.weight)
         # The features hardly see an even change of colour, so that is scored on its own.
-        tint = known.first_threshold * light.tint_excess
-        discoloured = light.tint_excess > 1 and tint > heat.score_of(cells)
-        if discoloured:
-            cells = np.maximum(cells, tint * staged.weight)
+        local, tint = heat.score_of(cells), known.first_threshold * light.tint_excess
+        discoloured = False
+        if light.tint_excess > 1 and tint > local:
+            # A missing or wrong component also changes the colour, and is the thing to point at.
+            discoloured = local < CLEAR_DEFECT * known.first_threshold
+            worst = cells >= np.sort(cells, axis=None)[-heat.SCORED_CELLS]
+            cells = np.maximum(cells, tint * (staged.weight if discoloured else worst)).astype(
+                np.float32
+            )
 
         to_photo = rescale(setup.thumbnail_size, size)
-        from_cells = staged.to_thumbnail @ rescale(setup.window.grid, setup.window.size)
+        from_cells = setup.window.to_template @ rescale(setup.window.grid, setup.window.size)
         background = light.background_excess
         return Finding(
             score=heat.score_of(cells),
-            heat=heat.Heat(cells, to_photo @ from_cells, size),
+            heat=heat.Heat(
+                cells, tuple(to_photo @ pose @ from_cells for pose in staged.poses), size
+            ),
             outline=_outline(staged, to_photo),
             part_residual=light.part_excess,
             background_residual=None
@@ -82,7 +91,7 @@ class Detector:
             else max(background, light.debris_excess),
             shifts=shifts_of(light, view, known.view),
             obstacle=size_obstacle(size, known.photo_size, self._used_share())
-            or scene_obstacle(staged.lit, view, known.view, setup.has_background),
+            or scene_obstacle(staged, view, known.view, setup),
             discolouration=in_words(light.tint) if discoloured else None,
         )
 

@@ -1,6 +1,7 @@
 """The residual map: from one value per cell to a score, a full-size map and defect regions."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -15,7 +16,8 @@ UPSAMPLING = 4  # smooth steps between cells, before the plain stretch to the ph
 
 def smooth(residual: Array, weight: Array) -> Array:
     """The residual of each cell, lightly blurred and kept to the part."""
-    return np.asarray(cv2.GaussianBlur(residual * weight, (3, 3), BLUR))
+    total, share = (cv2.GaussianBlur(cells, (3, 3), BLUR) for cells in (residual * weight, weight))
+    return np.asarray(weight * total / (share + 1e-3))  # so that a thin tip is not blurred away
 
 
 def score_of(cells: Array) -> float:
@@ -39,16 +41,25 @@ class Heat:
     """A residual map in a form small enough to keep for thousands of photos."""
 
     cells: Array  # (rows, columns), on the score's scale
-    to_photo: Array  # from the cells
+    to_photo: tuple[Array, ...]  # from the cells of each tile
     photo_size: Size
 
     def render(self, size: Size | None = None) -> Array:
         """float32, at `size` or else the photo's own."""
-        size, grid = size or self.photo_size, size_of(self.cells)
-        fine = grid[0] * UPSAMPLING, grid[1] * UPSAMPLING
-        cells = np.maximum(cv2.resize(self.cells, fine, interpolation=cv2.INTER_CUBIC), 0)
-        to_map = rescale(self.photo_size, size) @ self.to_photo @ rescale(fine, grid)
-        return sample(cells, np.linalg.inv(to_map), size)
+        size = size or self.photo_size
+
+        def place(tile: Array, to_photo: Array) -> Array:
+            fine = cv2.resize(
+                tile, None, fx=UPSAMPLING, fy=UPSAMPLING, interpolation=cv2.INTER_CUBIC
+            )
+            to_map = (
+                rescale(self.photo_size, size) @ to_photo @ rescale(size_of(fine), size_of(tile))
+            )
+            return sample(np.maximum(fine, 0), np.linalg.inv(to_map), size)
+
+        return reduce(
+            np.maximum, map(place, np.split(self.cells, len(self.to_photo)), self.to_photo)
+        )
 
 
 def defect_mask(residual_map: Array, threshold: float) -> Array:

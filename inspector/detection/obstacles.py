@@ -3,7 +3,7 @@
 import numpy as np
 
 from inspector.detection.shift import in_words
-from inspector.detection.stage import Lit
+from inspector.detection.stage import Setup, Staged
 from inspector.detection.view import View, ViewLimits
 from inspector.photos import Size
 
@@ -33,7 +33,8 @@ def size_obstacle(size: Size, trained: Size | None, used_share: float) -> str | 
     return None
 
 
-def scene_obstacle(lit: Lit, view: View, limits: ViewLimits, has_background: bool) -> str | None:
+def scene_obstacle(staged: Staged, view: View, limits: ViewLimits, setup: Setup) -> str | None:
+    lit = staged.lit
     level = lit.scene.seen.mean()
     if view.contrast < FEATURELESS * limits.least_contrast:
         if level > NEARLY_WHITE:
@@ -47,7 +48,11 @@ def scene_obstacle(lit: Lit, view: View, limits: ViewLimits, has_background: boo
         return f"The photo is overexposed: {lit.clipped:.0%} of the part is plain white."
     if lit.gain.mean() < DIMMEST:
         return f"The photo is {1 - lit.gain.mean():.0%} darker than in training; check the lamp."
-    if view.hidden > limits.most_hidden + (MOST_HIDDEN if has_background else MOST_HIDDEN_OF_FRAME):
+    if staged.parts != setup.parts:
+        return f"Training showed {setup.parts} separate parts, and this photo shows {staged.parts}."
+    if view.hidden > limits.most_hidden + (
+        MOST_HIDDEN if setup.has_background else MOST_HIDDEN_OF_FRAME
+    ):
         return f"About {view.hidden:.0%} of the part lies outside the frame."
     if limits.sharpness.centre - view.sharpness > np.maximum(BADLY_BLURRED, limits.sharpness.limit):
         return "The photo is too blurred to judge; check the focus and that the part is at rest."

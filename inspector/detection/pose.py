@@ -6,23 +6,27 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from inspector.detection.geometry import angle_of, rigid, zoom_of
+from inspector.detection.geometry import angle_of, rigid
 from inspector.photos import Array, size_of
 
 ANGLES, RADII = 180, 20  # samples of the search for the angle
 CLEARLY_BETTER = 0.5  # of the upright mismatch, before a part that never turned is taken as turned
 REFINEMENT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-4)
+SILHOUETTE = 0.3  # the weight of the bare outline, beside a mean contrast of 1
 LARGEST_ZOOM = 1.07  # more is not a knocked camera but a part of the wrong size
 LARGEST_REFINEMENT = 0.3  # radians, and shares of the template's radius
 
 
 def relief(seen: Array, mask: Array, has_background: bool) -> Array:
-    """The picture that is matched: the part's shape and shading, whatever the light or belt."""
+    """The picture that is matched. `seen` is under the trained light, on the trained belt."""
     grey = np.sqrt(cv2.cvtColor(seen, cv2.COLOR_BGR2GRAY))
-    grey /= (grey * mask).sum() / (mask.sum() + 1e-3) + 1e-3
-    if has_background:
-        return np.asarray(mask * np.minimum(grey, 2))
-    return np.asarray(grey - cv2.blur(grey, (17, 17)))
+    if not has_background:
+        grey /= grey.mean() + 1e-3
+        return np.asarray(grey - cv2.blur(grey, (17, 17)))
+    # By its contrast with the belt, the part outweighs any shadow that is outlined with it.
+    contrast = np.abs(grey - np.average(grey, weights=1.001 - mask))
+    contrast /= np.average(contrast, weights=mask + 1e-6) + 1e-3
+    return np.asarray(mask * (SILHOUETTE + np.minimum(contrast, 2)), np.float32)
 
 
 def centroid(mask: Array) -> tuple[float, float]:
@@ -69,6 +73,12 @@ class Template:
         return (width - 1) / 2, (height - 1) / 2
 
     @cached_property
+    def _extent(self) -> Array:
+        """The part's second moments: its long axis says more about a pose than its short one."""
+        moments = cv2.moments(self.mask + 1e-9)
+        return np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]])
+
+    @cached_property
     def _own_rings(self) -> Array:
         return self._rings(self.relief, self.centre)
 
@@ -88,8 +98,11 @@ class Template:
             return -1.0, start
         # A stretch along one axis is the part's own fault, so only an even zoom is followed.
         x, y = self.centre
-        zoom = np.clip(zoom_of(found), 1 / LARGEST_ZOOM, LARGEST_ZOOM)
-        placed = rigid(angle_of(found), *(found @ (x, y, 1)))
+        weighted = found[:, :2] @ self._extent
+        angle = angle_of(weighted)
+        zoom = np.trace(rigid(-angle, 0, 0)[:2, :2] @ weighted) / np.trace(self._extent)
+        zoom = np.clip(zoom, 1 / LARGEST_ZOOM, LARGEST_ZOOM)
+        placed = rigid(angle, *(found @ (x, y, 1)))
         pose = placed @ np.diag([zoom, zoom, 1]) @ rigid(0, -x, -y)
         moved = np.linalg.norm((pose - start) @ (x, y, 1)) / max(x, y)
         turned = abs(angle_of(np.linalg.inv(start) @ pose))

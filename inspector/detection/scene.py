@@ -11,6 +11,7 @@ from inspector.photos import Array, Size, halve_towards
 
 THUMBNAIL_AREA = 112**2  # pixels
 THUMBNAIL_SMALLEST_SIDE = 24
+PIECE = 0.25  # of the largest piece: anything smaller belongs to its neighbour
 SPECK = 0.08  # of the largest piece: anything smaller is debris, not a part
 
 
@@ -31,6 +32,17 @@ class Scene:
     seen: Array  # (H, W, 3), 0 to 255
     expected: Array  # the same scene under the trained lighting, on the trained background
     mask: Array  # (H, W), 1 on the part and 0 on the background
+
+
+def pieces(mask: Array, expected: int) -> list[Array]:
+    """One mask for each separate part. Parts that touch lightly are parted, up to `expected`."""
+    solid = (mask > 0.5).view(np.uint8)
+    tries = [drop_specks(grow(solid, -narrowing), PIECE) for narrowing in range(3)]
+    cores = next((t for t in tries if 0 < expected == cv2.connectedComponents(t)[0] - 1), tries[0])
+    if not cores.any():
+        return []
+    _, nearest = cv2.distanceTransformWithLabels(1 - cores, cv2.DIST_L2, 3)
+    return [mask * (nearest == label) for label in range(1, nearest.max() + 1)]
 
 
 def look(network: Network, seen: Array, has_background: bool, gain: Array | None = None) -> Scene:

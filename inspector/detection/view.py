@@ -32,12 +32,15 @@ class View:
     @classmethod
     def of(cls, staged: Staged, setup: Setup) -> "View":
         scene, template = staged.lit.scene, setup.template
-        position, angle, zoom, hidden = np.zeros(2), 0.0, zoom_of(staged.pose), 0.0
+        position, angle, hidden = np.zeros(2), 0.0, 0.0
+        zoom = float(np.mean([zoom_of(pose) for pose in staged.poses]))
         if template is not None:
-            position = (staged.pose @ (*template.centre, 1))[:2] / setup.thumbnail_size
-            angle = 0.0 if template.turns else angle_of(staged.pose)
-            in_frame = sample(np.ones_like(scene.mask), staged.pose, size_of(template.mask))
-            hidden = 1 - float((in_frame * template.mask).sum() / template.mask.sum())
+            frame = np.ones_like(scene.mask)
+            in_view = (sample(frame, pose, size_of(template.mask)) for pose in staged.poses)
+            hidden = 1 - min(float(np.average(shown, weights=template.mask)) for shown in in_view)
+        if template is not None and setup.parts == 1:  # loose parts have no place of their own
+            position = (staged.poses[0] @ (*template.centre, 1))[:2] / setup.thumbnail_size
+            angle = 0.0 if template.turns else angle_of(staged.poses[0])
         contrast = float(cv2.meanStdDev(scene.seen)[1].mean())
         return cls(
             position, angle, zoom, _sharpness(staged), contrast, float(scene.mask.mean()), hidden

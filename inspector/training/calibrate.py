@@ -12,8 +12,9 @@ from inspector.photos import Array, size_of
 from inspector.progress import Tracker
 
 PLANTING = "Measuring the smallest visible defect"
-DEVIATIONS = 2.0  # of the log score: about 3% of good parts lie beyond
-LEAST_DEVIATION = 0.04  # log units; near-identical photos would otherwise leave no room at all
+DEVIATIONS = 2.5  # of the log score; its tail is long, so a few percent of good parts lie beyond
+USUAL_DEVIATION = 0.07  # of good parts' log scores; it stands in for what few photos cannot show
+USUAL_WEIGHT = 8  # photos
 STRAY = 3.5  # robust deviations past which a training photo is not like the rest
 MARKS = 10  # planted for each size
 FOUND = 0.9  # the share of marks that must be found
@@ -24,17 +25,19 @@ FIRST_MARK_SIZE = 4  # the place in MARK_SIZES where the search starts
 
 def strays(scores: Array) -> Array:
     """Which of these scores of supposedly good photos lie far above the rest."""
-    logs = np.log(scores)
-    above = logs - np.median(logs)
-    deviation = 1.4826 * np.median(above[above >= 0])  # the lower half of scores is narrower
-    return np.asarray(above > STRAY * max(deviation, 2 * LEAST_DEVIATION))
+    above = np.log(scores / np.median(scores))
+    deviation = 1.4826 * np.median(above[above >= 0])
+    return np.asarray(above > STRAY * max(deviation, USUAL_DEVIATION))
 
 
 def first_threshold(scores: Array) -> float:
     """A bound on the score of the next good part, from good photos that no network fitted."""
-    logs = np.log(scores[~strays(scores)])
-    few_photos = 1 + 3 / len(logs)
-    return float(np.exp(logs.mean() + DEVIATIONS * few_photos * max(logs.std(), LEAST_DEVIATION)))
+    scores = scores[~strays(scores)]
+    # Only the upper half counts: a near copy of a fitted photo scores low, and says nothing.
+    above = np.log(scores[scores > np.median(scores)] / np.median(scores))
+    squares = (above**2).sum() + USUAL_WEIGHT * USUAL_DEVIATION**2
+    deviation = np.sqrt(squares / (len(above) + USUAL_WEIGHT))
+    return float(np.median(scores) * np.exp(DEVIATIONS * (1 + 0.5 / len(scores)) * deviation))
 
 
 def smallest_defect(
@@ -53,7 +56,7 @@ def smallest_defect(
     passed = [n for n, found in findings.items() if found.score <= threshold and found.outline]
     if not passed:
         return None
-    cell = float(np.median([zoom_of(f.heat.to_photo) for f in findings.values()]))
+    cell = float(np.median([zoom_of(f.heat.to_photo[0]) for f in findings.values()]))
     diameters = np.maximum(1, np.round(MARK_SIZES * cell)).astype(int).tolist()
 
     def visible(diameter: int) -> bool:

@@ -8,16 +8,18 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
+from inspector.photos import Array
 from inspector.progress import Tracker
 from inspector.training import loop
 from inspector.training.shelf import Shelf
 
 STAGE = "Learning the part"
 WIDTH = 192
-DROPOUT = 0.2
+DROPOUT = 0.3
 BATCH = 4
 PEAK_RATE = 0.003
-PASTED, LARGEST_PASTE = 4, 4  # rectangles for every 400 cells, and their side in cells
+PASTED, LARGEST_PASTE = 8, 5  # rectangles for every 400 cells, and their side in cells
+BACKGROUND_IMPORTANCE = 0.2  # beside 1 for the part
 MOST_CHECKED = 16  # photos kept aside that choose when to stop
 
 
@@ -70,32 +72,39 @@ class DetailNetwork(nn.Module):
 
 def train_detail(
     shelf: Shelf,
+    weights: Sequence[Array],
     fitted: Sequence[int],
     kept_aside: Sequence[int],
     steps: int,
     random: Generator,
     tracker: Tracker,
 ) -> DetailNetwork:
-    """`fitted` and `kept_aside` are places on the shelf."""
+    """`fitted` and `kept_aside` are places on the shelf and in `weights`, which mark the part."""
     device = loop.device()
 
     def load(places: Sequence[int]) -> Tensor:
         return torch.from_numpy(np.stack([shelf[place] for place in places])).to(device).float()
 
+    def importance(places: Sequence[int]) -> Tensor:
+        on_part = torch.from_numpy(np.stack([weights[place] for place in places])).to(device)
+        return on_part.clamp(min=BACKGROUND_IMPORTANCE)
+
     mean = torch.stack([load([place]).mean((0, 1, 2)) for place in fitted[:200]]).mean(0)
     network = DetailNetwork(mean, *shelf.shape[:2]).to(device)
 
     def batch_loss() -> Tensor:
-        clean = load(random.choice(fitted, BATCH).tolist())
+        places = random.choice(fitted, BATCH).tolist()
+        clean = load(places)
         with loop.mixed_precision():
             rebuilt = network.rebuild(_corrupt(random, clean))
-        errors = (rebuilt - clean).square().mean(-1)
+        errors = (rebuilt - clean).square().mean(-1) * importance(places)
         # Rare looks of a good part would otherwise be learned last, and then pass for defects.
         return (errors * (errors / errors.mean()).detach()).mean()
 
     def kept_aside_loss() -> float:
         errors = [
-            network(load([place])).square() / len(mean) for place in kept_aside[:MOST_CHECKED]
+            network(load([place])).square() * importance([place]) / len(mean)
+            for place in kept_aside[:MOST_CHECKED]
         ]
         return float(torch.stack([e.square().mean() / e.mean() for e in errors]).median())
 
@@ -104,11 +113,16 @@ def train_detail(
 
 
 def _corrupt(random: Generator, clean: Tensor) -> Tensor:
-    """Each grid with rectangles pasted in from elsewhere in another, so that copying fails."""
+    """Each grid with rectangles pasted in from another, so that copying the input fails.
+
+    Half come from the same place, which teaches that a label must suit its variant.
+    """
     count, rows, columns = clean.shape[:3]
     pastes = max(1, round(PASTED * rows * columns / 400))
-    sides = random.integers(1, LARGEST_PASTE + 1, (count, pastes, 2))
+    largest = min(LARGEST_PASTE, rows), min(LARGEST_PASTE, columns)
+    sides = random.integers(1, np.add(largest, 1), (count, pastes, 2))
     corners = random.integers(0, (rows, columns) - sides + 1, (2, count, pastes, 2))
+    corners[1, :, ::2] = corners[0, :, ::2]
     corrupted = clean.clone()
     for index, boxes in enumerate(np.concatenate([sides, *corners], axis=-1).tolist()):
         for height, width, y, x, from_y, from_x in boxes:

@@ -8,17 +8,37 @@ import numpy as np
 from inspector.detection.crop import CELL, Window
 from inspector.detection.geometry import grow, rescale, rigid, sample, size_with_area, zoom_of
 from inspector.detection.pose import Template, centroid
-from inspector.detection.stage import RIM
+from inspector.detection.scene import pieces
+from inspector.detection.stage import RIM, Lit
 from inspector.photos import Array, Size, size_of
 
 TURNING_HELPS = 0.6  # of the upright mismatch; below it, parts are taken to lie at any angle
 SHARED_LAYOUT = 0.6  # the least correlation of aligned frames, or overlap of aligned masks
 TILT_HELPS = 0.75  # of the upright window's area; below it, the window is tilted with the part
 FEWEST_CELLS_ACROSS = 4
+MOST_PARTS = 12  # loose ones, that are counted
+STEADY_COUNT = 0.9  # the share of good photos that must show the same number of parts
 MOST_ROOM = 5  # thumbnail pixels
 
 
-def learn_template(
+def learn_layout(lits: Sequence[Lit], has_background: bool) -> tuple[Template | None, int]:
+    """The template of the whole scene, or else of one loose part; and the number of those."""
+
+    def template_of(parts: Sequence[tuple[Lit, Array]]) -> Template | None:
+        reliefs = [lit.relief(mask, has_background) for lit, mask in parts]
+        return _learn_template(reliefs, [mask for _, mask in parts], has_background)
+
+    if (whole := template_of([(lit, lit.scene.mask) for lit in lits])) or not has_background:
+        return whole, 1
+    count = int(np.median([len(pieces(lit.scene.mask, 0)) for lit in lits]))
+    split = [(lit, pieces(lit.scene.mask, count)) for lit in lits]
+    complete = [(lit, masks) for lit, masks in split if len(masks) == count]
+    if not 1 < count <= MOST_PARTS or len(complete) < STEADY_COUNT * len(lits):
+        return None, 1
+    return template_of([(lit, mask) for lit, masks in complete for mask in masks][:100]), count
+
+
+def _learn_template(
     reliefs: Sequence[Array], masks: Sequence[Array], has_background: bool
 ) -> Template | None:
     """None where the photos cannot be laid over one another."""

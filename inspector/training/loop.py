@@ -14,6 +14,7 @@ REPORT_EVERY = 10  # steps
 
 
 def device() -> torch.device:
+    torch.backends.cudnn.deterministic = True  # so that a seed gives one result on a GPU too
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 

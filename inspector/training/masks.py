@@ -15,6 +15,7 @@ LEAST_BORDER = 0.55  # the share of the frame's border that it covers
 LEAST_DISTANCE = 0.56  # from the part's mean feature, in lengths of one feature
 MOST_SHARED_COLOUR = 0.45  # the overlap of its colour histogram with the part's
 BUSIEST = 2.0  # its fine contrast over the part's
+EDGE = 4  # the least fine contrast of an edge, in stretched grey levels
 DOUBT = 0.6  # cells on each side of the coarse outline that colour decides
 
 
@@ -53,17 +54,27 @@ def part_mask(picture: Array, likelihood: Array) -> Array:
     if coarse.all() or not coarse.any():
         return coarse.astype(np.float32)
     doubt = round(DOUBT * size[0] / likelihood.shape[1])
-    labels = np.full_like(coarse, cv2.GC_BGD)
-    labels[grow(coarse, 2 * doubt) > 0] = cv2.GC_PR_BGD
-    labels[grow(coarse, -doubt // 2) > 0] = cv2.GC_PR_FGD
-    labels[grow(coarse, -2 * doubt) > 0] = cv2.GC_FGD
+    # Features spill over a part's edge onto its shadow, so colour is learned from well inside.
+    depth = cv2.distanceTransform(coarse, cv2.DIST_L2, 3)
+    labels = np.where(grow(coarse, 2 * doubt), cv2.GC_PR_BGD, cv2.GC_BGD).astype(np.uint8)
+    labels[depth > min(1.5 * doubt, depth.max() / 2)] = cv2.GC_PR_FGD
+    labels[depth > 3 * doubt] = cv2.GC_FGD
+    if not (labels == cv2.GC_BGD).any():
+        labels[coarse == 0] = cv2.GC_BGD
+    tones, far = _tones(picture), labels == cv2.GC_BGD
     cv2.setRNGSeed(0)
     models = np.zeros((1, 65)), np.zeros((1, 65))
-    cv2.grabCut(_tones(picture), labels, (0, 0, 0, 0), *models, 2, cv2.GC_INIT_WITH_MASK)
-    fine = np.isin(labels, (cv2.GC_FGD, cv2.GC_PR_FGD)).view(np.uint8)
-    fine = drop_specks(grow(grow(fine, doubt // 4 + 1), -(doubt // 4 + 1)), SPECK)
+    cv2.grabCut(tones, labels, (0, 0, 0, 0), *models, 2, cv2.GC_INIT_WITH_MASK)
+    by_colour = np.isin(labels, (cv2.GC_FGD, cv2.GC_PR_FGD))
+    # Pins and glass have other colours than the core, but unlike a shadow they have edges.
+    contrast = _fine_contrast(tones)
+    edges = (contrast > max(EDGE, 2 * np.quantile(contrast[far], 0.95))) & (coarse > 0)
+    closed = grow(grow((by_colour | edges).view(np.uint8), doubt // 4 + 1), -(doubt // 4 + 1))
+    contours, _ = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    holes = cv2.drawContours(np.zeros_like(closed), contours, -1, 1, cv2.FILLED) & coarse
+    fine = drop_specks(closed | holes, SPECK)
     # Colour cannot outline a part that looks like its background.
-    return (fine if fine.sum() > 0.3 * coarse.sum() else coarse).astype(np.float32)
+    return (fine if fine.sum() > 0.2 * coarse.sum() else coarse).astype(np.float32)
 
 
 def shows_background(pictures: Sequence[Array], masks: Sequence[Array]) -> bool:
@@ -74,8 +85,8 @@ def shows_background(pictures: Sequence[Array], masks: Sequence[Array]) -> bool:
         sides = grow(solid, -3), 1 - grow(solid, 3)
         if all(side.any() for side in sides):
             tones = _tones(picture)
-            fine = cv2.absdiff(tones, cv2.blur(tones, (5, 5)))
-            part, background = (sum(cv2.mean(fine, side)) + 1e-3 for side in sides)
+            fine = _fine_contrast(tones)
+            part, background = (cv2.mean(fine, side)[0] + 1e-3 for side in sides)
             busy.append(background / part)
             colours = [
                 cv2.calcHist([tones], [0, 1, 2], side, [24] * 3, [0, 256] * 3) / side.sum()
@@ -83,6 +94,10 @@ def shows_background(pictures: Sequence[Array], masks: Sequence[Array]) -> bool:
             ]
             shared.append(np.minimum(*colours).sum())
     return bool(busy and np.median(shared) < MOST_SHARED_COLOUR and np.median(busy) < BUSIEST)
+
+
+def _fine_contrast(tones: Array) -> Array:
+    return np.asarray(cv2.absdiff(tones, cv2.blur(tones, (3, 3))).mean(axis=2))
 
 
 def _tones(picture: Array) -> Array:

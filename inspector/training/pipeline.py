@@ -85,7 +85,7 @@ def train(
         tracker=tracker,
     )
     tracker.report(DESCRIBING)
-    backbone = Network(export_backbone(backbone_weights, setup.window.grid, folder / BACKBONE))
+    backbone = Network(export_backbone(backbone_weights, setup.grid, folder / BACKBONE))
     with tempfile.TemporaryFile(dir=folder) as file:
         shelf = Shelf(file)
         changed = np.resize(fitted, copies).tolist()
@@ -93,12 +93,12 @@ def train(
             read, len(good), changed, setup, scene_network, backbone, shelf, random, tracker
         )
         places = [*fitted, *range(len(good), len(good) + copies)]
-        trained = detail.train_detail(shelf, places, kept_aside, steps, random, tracker)
+        trained = detail.train_detail(shelf, weights, places, kept_aside, steps, random, tracker)
         network = Network(export(trained, torch.zeros(1, *shelf.shape), folder / DETAIL))
         residuals = np.array(
             [
                 heat.score_of(heat.smooth(network(shelf[number].astype(np.float32)), weight))
-                for number, weight in enumerate(tracker.over(CALIBRATING, weights))
+                for number, weight in enumerate(tracker.over(CALIBRATING, weights[: len(good)]))
             ]
         )
 
@@ -140,9 +140,9 @@ def _describe(
             photo = changes.slightly_changed(random, photo, masks[number])
         staged = stage(scene_network, setup, photo)
         shelf.add(backbone(staged.crop))
+        weights.append(staged.weight)
         if place < count:
             views.append(View.of(staged, setup))
-            weights.append(staged.weight)
             if setup.has_background and number in masks:
                 masks[number] = staged.lit.scene.mask
     return views, weights

@@ -27,6 +27,7 @@ READING, OUTLINING, ALIGNING = "Reading the photos", "Finding the part", "Aligni
 MOST_OUTLINED = 40  # photos; enough to teach the scene autoencoder
 MOST_MEASURED = 200  # photos; enough to show how light and position vary
 MOST_ALIGNED = 60
+LOOSE_PARTS_CELLS = 1.5  # several parts share this many times the cells of one
 OUTLINE_CELLS = 256
 
 
@@ -63,10 +64,11 @@ def learn_setup(
     scenes = (look(network, seen, has_background) for seen in tracker.over(ALIGNING, thumbnails))
     limits = LightLimits.of([residuals.measure(scene) for scene in scenes])
     lits = [read_light(network, limits, has_background, seen) for seen in thumbnails[:MOST_ALIGNED]]
-    reliefs = [lit.relief(has_background) for lit in lits]
-    template = layout.learn_template(reliefs, [lit.scene.mask for lit in lits], has_background)
+    template, parts = layout.learn_layout(lits, has_background)
+    if template is not None and parts > 1:
+        cells = round(cells * LOOSE_PARTS_CELLS / parts)
     window = layout.choose_window(template, small, cells)
-    return Setup(small, has_background, limits, template, window), network
+    return Setup(small, has_background, limits, template, window, parts), network
 
 
 def _outlines(
