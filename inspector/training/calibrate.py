@@ -16,6 +16,7 @@ DEVIATIONS = 2.5  # of the log score; its tail is long, so a few percent of good
 USUAL_DEVIATION = 0.07  # of good parts' log scores; it stands in for what few photos cannot show
 USUAL_WEIGHT = 8  # photos
 STRAY = 3.5  # robust deviations past which a training photo is not like the rest
+HALF_LEARNED = 0.75
 MARKS = 10  # planted for each size
 FOUND = 0.9  # the share of marks that must be found
 MARK_CONTRAST = 80  # grey levels
@@ -23,11 +24,14 @@ MARK_SIZES = 4 * 0.7 ** np.arange(10)  # diameters, in cells
 FIRST_MARK_SIZE = 4  # the place in MARK_SIZES where the search starts
 
 
-def strays(scores: Array) -> Array:
+def strays(scores: Array, fitted: bool = False) -> Array:
     """Which of these scores of supposedly good photos lie far above the rest."""
     above = np.log(scores / np.median(scores))
     deviation = 1.4826 * np.median(above[above >= 0])
-    return np.asarray(above > STRAY * max(deviation, USUAL_DEVIATION))
+    # A network half learns a defect that it is fitted on, which then stands out less.
+    return np.asarray(
+        above > STRAY * max(deviation, USUAL_DEVIATION) * (HALF_LEARNED if fitted else 1)
+    )
 
 
 def first_threshold(scores: Array) -> float:

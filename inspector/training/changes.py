@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from inspector.detection.residuals import SURFACE_TERMS, gain_of
-from inspector.photos import Array, size_of
+from inspector.photos import Array, resize, size_of
 
 
 def movement(random: Generator, picture: Array, shift: float, degrees: float) -> Array:
@@ -81,9 +81,8 @@ def slightly_changed(random: Generator, photo: Array, mask: Array | None) -> Arr
     """A photo (bytes) under other conditions, whose correction leaves traces that are no defect."""
     scale = max(photo.shape[:2])
     if mask is not None and random.random() < 0.3:
-        belt = cv2.multiply(photo, (*np.exp(random.normal(0, 0.3) + random.normal(0, 0.12, 3)), 0))
-        outline = cv2.resize(mask, size_of(photo), interpolation=cv2.INTER_CUBIC)
-        photo = blend(photo, belt, np.clip((outline - random.uniform(0.2, 0.5)) * 4 + 0.5, 0, 1))
+        belt = cv2.multiply(photo, (*np.exp(random.normal(0, 0.3) + random.normal(0, 0.15, 3)), 0))
+        photo = blend(photo, belt, _cover(random, photo, mask))
     if random.random() < 0.6:
         gain = light(random, np.empty((16, 16)), 0.5 if mask is None else 0.8)
         photo = cv2.multiply(photo, cv2.resize(gain, size_of(photo)), dtype=cv2.CV_8U)
@@ -100,3 +99,14 @@ def slightly_changed(random: Generator, photo: Array, mask: Array | None) -> Arr
         grain = random.standard_normal(photo.shape[:2], np.float32) * random.uniform(1, 4)
         photo = cv2.add(photo, cv2.merge([grain] * 3), dtype=cv2.CV_8U)
     return photo
+
+
+def _cover(random: Generator, photo: Array, mask: Array) -> Array:
+    """At the photo's size, 1 where the part hides the belt."""
+    if random.random() < 0.6:  # the belt also shows through holes, where it has its own colour
+        tones = np.sqrt(resize(photo, size_of(mask)), dtype=np.float32)
+        distance = np.linalg.norm(tones - np.median(tones[mask <= mask.min() + 0.1], 0), axis=-1)
+        usual = np.average(distance, weights=mask + 1e-6) + 1e-3
+        mask = mask * np.minimum(1, distance / usual * 1.5, dtype=np.float32)
+    outline = cv2.resize(mask, size_of(photo), interpolation=cv2.INTER_CUBIC)
+    return np.clip((outline - random.uniform(0.2, 0.5)) * 4 + 0.5, 0, 1)

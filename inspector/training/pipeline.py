@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,7 @@ class Outcome:
     first_threshold: float
     has_background: bool
     kept_aside: list[int]
-    odd: list[int]  # photos that look unlike the rest, the oddest first
+    odd: list[int]  # photos that look unlike the rest
     smallest_defect: int | None  # pixels across
 
 
@@ -113,11 +114,9 @@ def train(
     detector = Detector(Networks(scene_network, backbone, network), Calibration.load(folder))
     smallest = calibrate.smallest_defect(detector, read, kept_aside, random, tracker)
     odd = [
-        n
-        for group in (fitted, kept_aside)
-        for n in np.array(group)[calibrate.strays(residuals[group])]
+        *compress(fitted, calibrate.strays(residuals[fitted], fitted=True)),
+        *compress(kept_aside, calibrate.strays(residuals[kept_aside])),
     ]
-    odd = sorted(map(int, odd), key=lambda number: -residuals[number])
     return Outcome(threshold, setup.has_background, kept_aside, odd, smallest)
 
 

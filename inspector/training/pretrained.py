@@ -57,6 +57,8 @@ def _from_hub(on_progress: OnProgress) -> Path:
             tracker.report(DOWNLOADING, min(1, self.n / (self.total or 88e6)))
 
     try:
+        # The download itself would try for half a minute before it admits that the PC is offline.
+        huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(REPOSITORY, FILE))
         return Path(huggingface_hub.hf_hub_download(REPOSITORY, FILE, tqdm_class=Reporter))
     except InspectorError:
         raise

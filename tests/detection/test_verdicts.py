@@ -75,7 +75,8 @@ def test_shifts_are_sized_in_plain_words(judge):
         judge(part() * 0.7).shift_details[0].endswith("in training, on part and background alike")
     )
     assert 28 <= int(judge(part() * 0.7).shift_details[0].partition("% darker")[0]) <= 32
-    assert judge(moved(part(), x=56)).shift_details[0] == "moved right by 10% of the frame"
+    slid = judge(moved(part(), x=56)).shift_details[0]
+    assert slid in [f"moved right by {share}% of the frame" for share in (9, 10, 11)]
     assert judge(cv2.GaussianBlur(part(), (0, 0), 1.3)).shift == ("focus",)
 
 

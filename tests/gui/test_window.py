@@ -25,7 +25,7 @@ def window(qtbot, tmp_path):
 def drop(page, *paths):
     data, copy = QMimeData(), Qt.DropAction.CopyAction
     data.setUrls([QUrl.fromLocalFile(path) for path in paths])
-    QApplication.sendEvent(page, QDragEnterEvent(QPoint(9, 9), copy, data, LEFT, NO_KEYS))
+    QApplication.sendEvent(page, QDragEnterEvent(QPointF(9, 9), copy, data, LEFT, NO_KEYS))
     QApplication.sendEvent(page, QDropEvent(QPointF(9, 9), copy, data, LEFT, NO_KEYS))
 
 
