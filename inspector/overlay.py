@@ -7,15 +7,15 @@ from inspector.detection.heat import defect_mask
 from inspector.detection.verdict import Result
 from inspector.photos import Array, size_of
 
-CALM = 0.85  # of the threshold; lower residuals get no colour
-HOTTEST = 1.5  # of the threshold
+CALM = 0.82  # of the threshold; lower residuals get no colour
+HOTTEST = 1.7  # of the threshold
 # The residual as a share of the threshold, then red, green, blue and opacity.
 STOPS = np.array(
     [
         (CALM, 60, 150, 255, 0),
-        (0.96, 70, 200, 255, 55),
+        (0.95, 70, 200, 255, 55),
         (1.0, 255, 225, 50, 100),
-        (1.15, 255, 120, 20, 110),
+        (1.25, 255, 120, 20, 110),
         (HOTTEST, 235, 20, 50, 115),
     ]
 )

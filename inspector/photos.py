@@ -139,7 +139,7 @@ def size_of(picture: Array) -> Size:
 
 def halve_towards(picture: Array, size: Size) -> Array:
     """Halve the picture, which is fast, for as long as it stays at least as large as `size`."""
-    while picture.shape[1] >= 2 * size[0] and picture.shape[0] >= 2 * size[1]:
+    while picture.shape[1] >= 2 * max(1, size[0]) and picture.shape[0] >= 2 * max(1, size[1]):
         half = picture.shape[1] // 2, picture.shape[0] // 2
         picture = cv2.resize(picture, half, interpolation=cv2.INTER_AREA)
     return picture

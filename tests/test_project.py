@@ -63,6 +63,14 @@ def test_an_interrupted_training_changes_nothing(project, drawn, contents, stage
     assert contents(project.folder) == before
 
 
+def test_a_black_frame_among_the_good_is_pointed_out_and_not_learned(ten_photos, tmp_path):
+    photos.write(black := tmp_path / "black.png", 0 * photos.read(ten_photos[0]))
+    project = Project.create(tmp_path / "new")
+    odd = project.train([black, *ten_photos], Settings(effort=0.2)).version.odd_photos
+    assert [photo.name for photo in project.training_photos() if photo.id in odd] == ["black.png"]
+    assert next(project.inspect(black)).verdict == "recapture"
+
+
 def test_too_few_photos_are_refused_with_the_reason(ten_photos, tmp_path):
     copies = [shutil.copy(ten_photos[0], tmp_path / f"{n}.jpg") for n in range(5)]
     project = Project.create(tmp_path / "new")

@@ -17,7 +17,7 @@ from inspector.detection.stage import Staged, stage
 from inspector.detection.view import View
 from inspector.photos import Array, size_of
 
-CLEAR_DEFECT = 1.4  # of the first threshold
+CLEAR_DEFECT = 1.6  # of the first threshold
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from inspector.detection.geometry import rescale, sample
 from inspector.photos import Array, Size, size_of
 
 BLUR = 0.6  # cells
+DISCOUNT = 0.4  # of the part's median residual
 SCORED_CELLS = 3
 UPSAMPLING = 4  # smooth steps between cells, before the plain stretch to the photo's size
 
@@ -17,7 +18,10 @@ UPSAMPLING = 4  # smooth steps between cells, before the plain stretch to the ph
 def smooth(residual: Array, weight: Array) -> Array:
     """The residual of each cell, lightly blurred and kept to the part."""
     total, share = (cv2.GaussianBlur(cells, (3, 3), BLUR) for cells in (residual * weight, weight))
-    return np.asarray(weight * total / (share + 1e-3))  # so that a thin tip is not blurred away
+    blurred = total / (share + 1e-3)  # so that a thin tip is not blurred away
+    # A part seen from a slightly new side is a little off everywhere, but a defect is local.
+    overall = np.median(residual[weight >= weight.max() / 2])
+    return np.asarray(weight * np.maximum(blurred - DISCOUNT * overall, 0))
 
 
 def score_of(cells: Array) -> float:

@@ -13,7 +13,9 @@ from inspector.photos import Array
 TO_TONES = np.array([[1 / 3, -1 / 2, -1 / 3], [1 / 3, 0, 2 / 3], [1 / 3, 1 / 2, -1 / 3]])
 # The smallest changes, in log units, that ever count. Rows: level and two slopes. Columns: tones.
 PART_FLOOR = np.array([[0.12, 0.05, 0.05], [0.2, 0.1, 0.1], [0.2, 0.1, 0.1]])
-BACKGROUND_FLOOR = np.array([[0.06, 0.04, 0.04]] * 3 + [[0.12, 0.08, 0.08]] * 3)
+BACKGROUND_FLOOR = np.array(
+    [[0.11, 0.05, 0.05]] + [[0.08, 0.05, 0.05]] * 2 + [[0.12, 0.08, 0.08]] * 3
+)
 DEBRIS_FLOOR = 0.6  # square roots of grey levels
 ALIKE = (0.75, 1.3)  # how much of the background's change the part shows under a change of light
 LIGHT_ERROR = 0.2  # of a change of light: how far the background may misstate it on the part

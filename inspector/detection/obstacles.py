@@ -9,11 +9,11 @@ from inspector.photos import Size
 
 SAME_SHAPE = 0.02  # the relative difference in aspect ratio that is still the same view
 SMALLEST_SCALE = 0.45  # of the trained resolution, or of the resolution that is used if lower
-FEATURELESS = 0.1  # of the least contrast in training
+FEATURELESS = 0.1  # of a low contrast in training
 NEARLY_BLACK, NEARLY_WHITE = 12, 243  # grey levels
 DIMMEST = 0.3  # of the trained light; below it, noise and rounding hide defects
 MOST_CLIPPED = 0.25  # of the part
-NO_PART = 0.25  # of the least area in training
+NO_PART = 0.25  # of a small area in training
 MOST_HIDDEN = 0.03  # of a part, beyond what training showed
 MOST_HIDDEN_OF_FRAME = 0.15  # the same, where the part fills the frame
 BADLY_BLURRED = 0.65  # log units of sharpness
@@ -33,16 +33,22 @@ def size_obstacle(size: Size, trained: Size | None, used_share: float) -> str | 
     return None
 
 
+def is_empty(view: View, limits: ViewLimits) -> bool:
+    return (
+        view.contrast < FEATURELESS * limits.low_contrast or view.area < NO_PART * limits.low_area
+    )
+
+
 def scene_obstacle(staged: Staged, view: View, limits: ViewLimits, setup: Setup) -> str | None:
     lit = staged.lit
     level = lit.scene.seen.mean()
-    if view.contrast < FEATURELESS * limits.least_contrast:
+    if view.contrast < FEATURELESS * limits.low_contrast:
         if level > NEARLY_WHITE:
             return "The photo is white all over; check for glare, and that a part is in view."
         if level < NEARLY_BLACK:
             return "The photo is black; check the lamp and the lens, and that a part is in view."
         return "The photo is blank; check that a part is in view."
-    if view.area < NO_PART * limits.least_area:
+    if view.area < NO_PART * limits.low_area:
         return "No part like the trained one is in view."
     if lit.clipped > MOST_CLIPPED:
         return f"The photo is overexposed: {lit.clipped:.0%} of the part is plain white."

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from inspector.photos import Array
 
+GROSS = 7  # times the usual distance from the median, or the floor
 MARGIN = 0.08  # over the 99th percentile
 FEW_PHOTOS = 10  # with this many, the range is doubled, because they have shown so little of it
 
@@ -22,8 +23,12 @@ class Spread:
     def of(cls, values: ArrayLike, floor: Array | float, room: float = 1) -> "Spread":
         """From one measurement per good photo. No limit is tighter than `floor`."""
         values = np.asarray(values)
-        centre = np.quantile(values, (0.1, 0.9), axis=0).mean(axis=0)
-        tail = np.quantile(np.abs(values - centre), 0.99, axis=0)
+        # A black frame among the good photos must not widen the limits until anything passes.
+        distance = np.abs(values - np.median(values, axis=0))
+        gross = distance > GROSS * np.maximum(np.quantile(distance, 0.75, axis=0), floor)
+        values = np.where(gross, np.nan, values)
+        centre = np.nanquantile(values, (0.1, 0.9), axis=0).mean(axis=0)
+        tail = np.nanquantile(np.abs(values - centre), 0.99, axis=0)
         limit = room * tail * (1 + MARGIN + FEW_PHOTOS / len(values))
         return cls(np.asarray(centre), np.asarray(np.maximum(limit, floor)))
 

@@ -11,11 +11,12 @@ from inspector.detection.spread import Spread
 from inspector.detection.stage import Setup, Staged
 from inspector.photos import Array, size_of
 
+SHAPE_ROOM = 1.6  # a damaged outline also seems turned or zoomed
 EDGE_CELLS = 0.2  # the share of cells, those with most contrast, on which focus is measured
 # The smallest changes that ever count.
-POSITION_FLOOR = 0.025  # of the frame's width and height
-ANGLE_FLOOR = np.radians(4)
-ZOOM_FLOOR = 0.025
+POSITION_FLOOR = 0.04  # of the frame's width and height
+ANGLE_FLOOR = np.radians(5)
+ZOOM_FLOOR = 0.03
 SHARPNESS_FLOOR = 0.2  # log units
 
 
@@ -67,18 +68,18 @@ class ViewLimits:
     angle: Spread
     zoom: Spread
     sharpness: Spread
-    least_contrast: float
-    least_area: float
+    low_contrast: float
+    low_area: float
     most_hidden: float
 
     @classmethod
     def of(cls, good: Sequence[View]) -> "ViewLimits":
         return cls(
             Spread.of([view.position for view in good], POSITION_FLOOR),
-            Spread.of([view.angle for view in good], ANGLE_FLOOR),
-            Spread.of([view.zoom for view in good], ZOOM_FLOOR),
+            Spread.of([view.angle for view in good], ANGLE_FLOOR, SHAPE_ROOM),
+            Spread.of([view.zoom for view in good], ZOOM_FLOOR, SHAPE_ROOM),
             Spread.of([view.sharpness for view in good], SHARPNESS_FLOOR),
-            float(np.quantile([view.contrast for view in good], 0.05)),
-            float(np.quantile([view.area for view in good], 0.05)),
-            float(np.quantile([view.hidden for view in good], 0.98)),
+            float(np.quantile([view.contrast for view in good], 0.15)),
+            float(np.quantile([view.area for view in good], 0.15)),
+            float(np.quantile([view.hidden for view in good], 0.98, method="lower")),
         )

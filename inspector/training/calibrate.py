@@ -1,6 +1,6 @@
 """What good photos say about a trained version: its first threshold, and what it can see."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -9,11 +9,10 @@ from numpy.random import Generator
 from inspector.detection.detector import Detector
 from inspector.detection.geometry import grow, zoom_of
 from inspector.photos import Array, size_of
-from inspector.progress import Tracker
+from inspector.training.plan import PLANTING, Plan
 
-PLANTING = "Measuring the smallest visible defect"
-DEVIATIONS = 2.5  # of the log score; its tail is long, so a few percent of good parts lie beyond
-USUAL_DEVIATION = 0.07  # of good parts' log scores; it stands in for what few photos cannot show
+DEVIATIONS = 2.15  # of the log score; its tail is long, so a few percent of good parts lie beyond
+USUAL_DEVIATION = 0.1  # of good parts' log scores; it stands in for what few photos cannot show
 USUAL_WEIGHT = 8  # photos
 STRAY = 3.5  # robust deviations past which a training photo is not like the rest
 HALF_LEARNED = 0.75
@@ -44,19 +43,13 @@ def first_threshold(scores: Array) -> float:
     return float(np.median(scores) * np.exp(DEVIATIONS * (1 + 0.5 / len(scores)) * deviation))
 
 
-def smallest_defect(
-    detector: Detector,
-    read: Callable[[int], Array],
-    kept_aside: Sequence[int],
-    random: Generator,
-    tracker: Tracker,
-) -> int | None:
+def smallest_defect(detector: Detector, plan: Plan) -> int | None:
     """The diameter, in pixels, of the smallest planted spot that is still found nine times in ten.
 
     None if even the largest is missed.
     """
     threshold = detector.calibration.first_threshold
-    findings = {number: detector.examine(read(number)) for number in kept_aside[:MARKS]}
+    findings = {number: detector.examine(plan.read(number)) for number in plan.kept_aside[:MARKS]}
     passed = [n for n, found in findings.items() if found.score <= threshold and found.outline]
     if not passed:
         return None
@@ -66,9 +59,9 @@ def smallest_defect(
     def visible(diameter: int) -> bool:
         missed = 0
         for mark in range(MARKS):
-            tracker.report(PLANTING, 0.5)
+            plan.tracker.report(PLANTING, 0.5)
             number = passed[mark % len(passed)]
-            marked = _plant(random, read(number), findings[number].outline, diameter)
+            marked = _plant(plan.random, plan.read(number), findings[number].outline, diameter)
             missed += detector.examine(marked).score <= threshold
             if missed > round((1 - FOUND) * MARKS):
                 return False

@@ -11,9 +11,9 @@ from torch.nn import functional
 from inspector.photos import Array
 from inspector.progress import Tracker
 from inspector.training import loop
+from inspector.training.plan import LEARNING_PART
 from inspector.training.shelf import Shelf
 
-STAGE = "Learning the part"
 WIDTH = 192
 DROPOUT = 0.3
 BATCH = 4
@@ -108,7 +108,7 @@ def train_detail(
         ]
         return float(torch.stack([e.square().mean() / e.mean() for e in errors]).median())
 
-    loop.fit(network, batch_loss, steps, PEAK_RATE, tracker, STAGE, kept_aside_loss)
+    loop.fit(network, batch_loss, steps, PEAK_RATE, tracker, LEARNING_PART, kept_aside_loss)
     return network
 
 

@@ -1,39 +1,33 @@
 """A whole training, from good photos to the files of a version."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.random import Generator
 
-from inspector import photos
 from inspector.detection import heat
 from inspector.detection.calibration import BACKBONE, DETAIL, Calibration
 from inspector.detection.detector import Detector, Networks
-from inspector.detection.obstacles import SAME_SHAPE
+from inspector.detection.obstacles import is_empty
 from inspector.detection.runtime import Network
 from inspector.detection.stage import Setup, stage
 from inspector.detection.view import View, ViewLimits
+from inspector.errors import InspectorError
 from inspector.photos import Array
-from inspector.progress import OnProgress, Tracker
+from inspector.progress import OnProgress
 from inspector.settings import Settings
 from inspector.storage.album import Photo
-from inspector.training import calibrate, changes, detail, scene
-from inspector.training import setup as learning
+from inspector.training import calibrate, changes
 from inspector.training.backbone import export_backbone
+from inspector.training.detail import train_detail
 from inspector.training.export import export
+from inspector.training.plan import CALIBRATING, DESCRIBING, Plan
+from inspector.training.setup import learn_setup
 from inspector.training.shelf import Shelf
-
-DESCRIBING, CALIBRATING = "Studying the photos", "Setting the first threshold"
-KEPT_ASIDE_SHARE, FEWEST_KEPT_ASIDE, MOST_KEPT_ASIDE = 0.2, 3, 60
-CELLS = 400  # at the usual detail
-SCENE_STEPS = 600
-FEWEST_STEPS, STEPS_PER_PHOTO, MOST_STEPS = 600, 10, 2000
-CHANGED_COPIES, MOST_COPIES_EACH = 160, 6
 
 
 @dataclass(frozen=True)
@@ -55,110 +49,72 @@ def train(
     on_progress: OnProgress,
 ) -> Outcome:
     """Write a version into `folder`."""
-    random = np.random.default_rng(settings.seed)
-    torch.manual_seed(settings.seed)
-    order = random.permutation(len(good)).tolist()
-    count = int(np.clip(round(KEPT_ASIDE_SHARE * len(good)), FEWEST_KEPT_ASIDE, MOST_KEPT_ASIDE))
-    kept_aside, fitted = order[:count], order[count:]
-    copies = min(round(CHANGED_COPIES * settings.effort), MOST_COPIES_EACH * len(fitted))
-    steps = round(settings.effort * min(MOST_STEPS, FEWEST_STEPS + STEPS_PER_PHOTO * len(fitted)))
-    scene_steps = round(SCENE_STEPS * settings.effort**0.5)
-    tracker = Tracker(on_progress, _costs(len(good), copies, scene_steps, steps, settings))
-
-    sizes = [photo.size for photo in good]
-    white = max((photo.white for photo in good if photo.white > 255), default=65535)
-
-    def read(number: int) -> Array:
-        return photos.to_bytes(good[number].read(), white)
-
-    size = sorted(sizes, key=lambda sides: (sides[0] / sides[1], sides))[len(sizes) // 2]
-    setup, scene_network = learning.learn_setup(
-        read,
-        fitted,
-        kept_aside,
-        size,
-        backbone_weights,
-        folder,
-        cells=CELLS * settings.detail**2,
-        steps=scene_steps,
-        whole_frame=settings.whole_frame,
-        random=random,
-        tracker=tracker,
-    )
-    tracker.report(DESCRIBING)
+    plan = Plan(good, settings, on_progress)
+    setup, scene = learn_setup(plan, backbone_weights, folder)
+    plan.tracker.report(DESCRIBING)
     backbone = Network(export_backbone(backbone_weights, setup.grid, folder / BACKBONE))
     with tempfile.TemporaryFile(dir=folder) as file:
         shelf = Shelf(file)
-        changed = np.resize(fitted, copies).tolist()
-        views, weights = _describe(
-            read, len(good), changed, setup, scene_network, backbone, shelf, random, tracker
+        views, weights = _describe(plan, setup, scene, backbone, shelf)
+        limits = ViewLimits.of(views)
+        empty = [number for number, view in enumerate(views) if is_empty(view, limits)]
+        fitted, kept_aside = (
+            [n for n in g if n not in empty] for g in (plan.fitted, plan.kept_aside)
         )
-        places = [*fitted, *range(len(good), len(good) + copies)]
-        trained = detail.train_detail(shelf, weights, places, kept_aside, steps, random, tracker)
-        network = Network(export(trained, torch.zeros(1, *shelf.shape), folder / DETAIL))
+        if not kept_aside:
+            raise InspectorError(f"{good[empty[0]].name} and others show no part; remove them.")
+        copies = [place for place, n in enumerate(plan.copied, len(good)) if n not in empty]
+        trained = train_detail(
+            shelf,
+            weights,
+            fitted + copies,
+            kept_aside,
+            plan.detail_steps,
+            plan.random,
+            plan.tracker,
+        )
+        detail = Network(export(trained, torch.zeros(1, *shelf.shape), folder / DETAIL))
         residuals = np.array(
             [
-                heat.score_of(heat.smooth(network(shelf[number].astype(np.float32)), weight))
-                for number, weight in enumerate(tracker.over(CALIBRATING, weights[: len(good)]))
+                heat.score_of(heat.smooth(detail(shelf[number].astype(np.float32)), weight))
+                for number, weight in enumerate(
+                    plan.tracker.over(CALIBRATING, weights[: len(good)])
+                )
             ]
-        )
+        ).clip(min=1e-3)
 
     typical = float(np.median(residuals[kept_aside]))
-    shapes = np.log([width / height for width, height in sizes])
-    one_shape = np.mean(np.abs(shapes - np.median(shapes)) <= SAME_SHAPE) > 0.9
     threshold = calibrate.first_threshold(residuals[kept_aside] / typical)
-    calibration = Calibration(
-        size if one_shape else None, white, setup, ViewLimits.of(views), typical, threshold
-    )
-    calibration.save(folder)
-    detector = Detector(Networks(scene_network, backbone, network), Calibration.load(folder))
-    smallest = calibrate.smallest_defect(detector, read, kept_aside, random, tracker)
+    size = plan.size if plan.one_shape else None
+    Calibration(size, plan.white, setup, limits, typical, threshold).save(folder)
+    detector = Detector(Networks(scene, backbone, detail), Calibration.load(folder))
     odd = [
+        *empty,
         *compress(fitted, calibrate.strays(residuals[fitted], fitted=True)),
         *compress(kept_aside, calibrate.strays(residuals[kept_aside])),
     ]
-    return Outcome(threshold, setup.has_background, kept_aside, odd, smallest)
+    smallest = calibrate.smallest_defect(detector, plan)
+    return Outcome(threshold, setup.has_background, plan.kept_aside, odd, smallest)
 
 
 def _describe(
-    read: Callable[[int], Array],
-    count: int,
-    changed: Sequence[int],
-    setup: Setup,
-    scene_network: Network,
-    backbone: Network,
-    shelf: Shelf,
-    random: Generator,
-    tracker: Tracker,
+    plan: Plan, setup: Setup, scene: Network, backbone: Network, shelf: Shelf
 ) -> tuple[list[View], list[Array]]:
-    """Shelve the features of every photo, then of a changed copy of each photo in `changed`."""
-    views, weights, masks = [], [], dict.fromkeys(changed)
-    for place, number in enumerate(tracker.over(DESCRIBING, [*range(count), *changed])):
-        photo = read(number)
-        if place >= count:
-            photo = changes.slightly_changed(random, photo, masks[number])
-        staged = stage(scene_network, setup, photo)
+    """Shelve the features of every photo, and then of the changed copies.
+
+    Returns the view of each photo, and the weight of everything on the shelf.
+    """
+    views, weights, masks = [], [], dict.fromkeys(plan.copied)
+    numbers = [*range(plan.count), *plan.copied]
+    for place, number in enumerate(plan.tracker.over(DESCRIBING, numbers)):
+        photo = plan.read(number)
+        if place >= plan.count:
+            photo = changes.slightly_changed(plan.random, photo, masks[number])
+        staged = stage(scene, setup, photo)
         shelf.add(backbone(staged.crop))
         weights.append(staged.weight)
-        if place < count:
+        if place < plan.count:
             views.append(View.of(staged, setup))
             if setup.has_background and number in masks:
                 masks[number] = staged.lit.scene.mask
     return views, weights
-
-
-def _costs(
-    count: int, copies: int, scene_steps: int, steps: int, settings: Settings
-) -> dict[str, float]:
-    """The rough seconds of each stage on two cores. Only their proportions matter."""
-    cells, measured = settings.detail**2, min(count, learning.MOST_MEASURED)
-    return {
-        learning.READING: 0.005 * measured,
-        learning.OUTLINING: 0.5 + 0.14 * min(count, learning.MOST_OUTLINED),
-        scene.STAGE: 0.025 * scene_steps,
-        learning.ALIGNING: 1 + 0.005 * measured,
-        DESCRIBING: 2 + 0.05 * cells * (count + copies),
-        detail.STAGE: 0.02 * cells * steps,
-        CALIBRATING: 0.003 * cells * count,
-        calibrate.PLANTING: 2 * cells,
-    }

@@ -13,8 +13,8 @@ from inspector.detection.geometry import grow
 from inspector.photos import Array
 from inspector.progress import Tracker
 from inspector.training import changes, loop
+from inspector.training.plan import LEARNING_SCENE
 
-STAGE = "Learning the scene"
 BATCH = 8
 PEAK_RATE = 0.008
 STRIDE = 16
@@ -97,7 +97,7 @@ def train_scene(
         error = ((tones - target).abs() * weight).mean()
         return 2 * error + functional.binary_cross_entropy_with_logits(logits, mask)
 
-    loop.fit(network, batch_loss, steps, PEAK_RATE, tracker, STAGE)
+    loop.fit(network, batch_loss, steps, PEAK_RATE, tracker, LEARNING_SCENE)
     return network
 
 

@@ -1,11 +1,10 @@
 """Learns the view: what is part and what is background, the usual light, and the part's layout."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 import torch
-from numpy.random import Generator
 
 from inspector import photos
 from inspector.detection import residuals
@@ -21,43 +20,32 @@ from inspector.progress import Tracker
 from inspector.training import layout, masks
 from inspector.training.backbone import Backbone
 from inspector.training.export import export
+from inspector.training.plan import ALIGNING, MOST_MEASURED, MOST_OUTLINED, OUTLINING, READING, Plan
 from inspector.training.scene import train_scene
 
-READING, OUTLINING, ALIGNING = "Reading the photos", "Finding the part", "Aligning the parts"
-MOST_OUTLINED = 40  # photos; enough to teach the scene autoencoder
-MOST_MEASURED = 200  # photos; enough to show how light and position vary
-MOST_ALIGNED = 60
+MOST_ALIGNED = 60  # photos
 LOOSE_PARTS_CELLS = 1.5  # several parts share this many times the cells of one
 OUTLINE_CELLS = 256
 
 
-def learn_setup(
-    read: Callable[[int], Array],
-    fitted: Sequence[int],
-    kept_aside: Sequence[int],
-    size: Size,
-    backbone_weights: Path,
-    folder: Path,
-    *,
-    cells: int,
-    steps: int,
-    whole_frame: bool,
-    random: Generator,
-    tracker: Tracker,
-) -> tuple[Setup, Network]:
-    """Also writes the scene autoencoder into `folder`. `read` gives a photo by its number."""
-    small = thumbnail_size(size)
-    grid = size_with_area(size, OUTLINE_CELLS, layout.FEWEST_CELLS_ACROSS)
+def learn_setup(plan: Plan, backbone_weights: Path, folder: Path) -> tuple[Setup, Network]:
+    """Also trains the scene autoencoder, and writes it into `folder`."""
+    small, tracker = thumbnail_size(plan.size), plan.tracker
+    grid = size_with_area(plan.size, OUTLINE_CELLS, layout.FEWEST_CELLS_ACROSS)
     thumbnails, pictures = list[Array](), list[Array]()
-    for number in tracker.over(READING, [*fitted[:MOST_MEASURED], *kept_aside]):
-        photo = read(number)
+    for number in tracker.over(READING, [*plan.fitted[:MOST_MEASURED], *plan.kept_aside]):
+        photo = plan.read(number)
         thumbnails.append(thumbnail(photo, small))
-        if len(pictures) < min(MOST_OUTLINED, len(fitted)):
+        if len(pictures) < min(MOST_OUTLINED, len(plan.fitted)):
             pictures.append(photos.resize(photo, (grid[0] * CELL, grid[1] * CELL)))
 
-    found = None if whole_frame else _outlines(pictures, backbone_weights, grid, small, tracker)
+    found = None
+    if not plan.settings.whole_frame:
+        found = _outlines(pictures, backbone_weights, grid, small, tracker)
     has_background = found is not None
-    trained = train_scene(thumbnails[: len(pictures)], found, steps, random, tracker)
+    trained = train_scene(
+        thumbnails[: len(pictures)], found, plan.scene_steps, plan.random, tracker
+    )
     example = torch.from_numpy(thumbnails[0])[None]
     network = Network(export(trained, example, folder / SCENE), exact=True)
 
@@ -65,9 +53,8 @@ def learn_setup(
     limits = LightLimits.of([residuals.measure(scene) for scene in scenes])
     lits = [read_light(network, limits, has_background, seen) for seen in thumbnails[:MOST_ALIGNED]]
     template, parts = layout.learn_layout(lits, has_background)
-    if template is not None and parts > 1:
-        cells = round(cells * LOOSE_PARTS_CELLS / parts)
-    window = layout.choose_window(template, small, cells)
+    share = LOOSE_PARTS_CELLS / parts if template is not None and parts > 1 else 1
+    window = layout.choose_window(template, small, round(share * plan.cells))
     return Setup(small, has_background, limits, template, window, parts), network
 
 
