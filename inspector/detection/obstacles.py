@@ -16,7 +16,7 @@ MOST_CLIPPED = 0.25  # of the part
 NO_PART = 0.25  # of a small area in training
 MOST_HIDDEN = 0.03  # of a part, beyond what training showed
 MOST_HIDDEN_OF_FRAME = 0.15  # the same, where the part fills the frame
-BADLY_BLURRED = 0.65  # log units of sharpness
+BADLY_BLURRED = 0.55  # log units of coarse sharpness
 
 
 def size_obstacle(size: Size, trained: Size | None, used_share: float) -> str | None:
@@ -60,7 +60,9 @@ def scene_obstacle(staged: Staged, view: View, limits: ViewLimits, setup: Setup)
         MOST_HIDDEN if setup.has_background else MOST_HIDDEN_OF_FRAME
     ):
         return f"About {view.hidden:.0%} of the part lies outside the frame."
-    if limits.sharpness.centre - view.sharpness > np.maximum(BADLY_BLURRED, limits.sharpness.limit):
+    if (limits.sharpness.centre - view.sharpness)[1] > max(
+        BADLY_BLURRED, limits.sharpness.limit[1]
+    ):
         return "The photo is too blurred to judge; check the focus and that the part is at rest."
     if not lit.light.vouched and lit.light.part_excess > 1:
         return (

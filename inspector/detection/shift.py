@@ -79,6 +79,6 @@ def _of_position(view: View, limits: ViewLimits) -> tuple[float, Shift]:
 
 
 def _of_focus(view: View, limits: ViewLimits) -> tuple[float, Shift]:
-    lost = -np.expm1(view.sharpness - limits.sharpness.centre)
+    lost = -np.expm1(view.sharpness - limits.sharpness.centre).min()
     words = f"{lost:.0%} less sharp than in training"
-    return -float(limits.sharpness.excess(view.sharpness)), Shift("focus", words)
+    return -float(limits.sharpness.excess(view.sharpness).min()), Shift("focus", words)

@@ -17,7 +17,7 @@ EDGE_CELLS = 0.2  # the share of cells, those with most contrast, on which focus
 POSITION_FLOOR = 0.04  # of the frame's width and height
 ANGLE_FLOOR = np.radians(5)
 ZOOM_FLOOR = 0.03
-SHARPNESS_FLOOR = 0.2  # log units
+SHARPNESS_FLOOR = np.array([0.2, 0.35])  # log units
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,9 @@ class View:
     position: Array  # (2,): the part's centre, in shares of the frame's width and height
     angle: float  # radians, clockwise; 0 for parts that may lie at any angle
     zoom: float  # the part's size over that of the template
-    sharpness: float  # the log of fine contrast over coarse contrast, on the part
+    # (2,): logs of finer over coarser contrast on the part. The first sees a slight blur. In a
+    # strong one it sees only rounding noise, and the second takes over.
+    sharpness: Array
     contrast: float  # the frame's standard deviation, in grey levels
     area: float  # the share of the frame that the part covers
     hidden: float  # the share of the part that lies outside the frame
@@ -48,16 +50,19 @@ class View:
         )
 
 
-def _sharpness(staged: Staged) -> float:
+def _sharpness(staged: Staged) -> Array:
     grey = cv2.cvtColor(staged.crop, cv2.COLOR_BGR2GRAY).astype(np.float32)
     soft = cv2.GaussianBlur(grey, (5, 5), 1)
-    fine, coarse = (
-        (cv2.resize(band * band, size_of(staged.weight), interpolation=cv2.INTER_AREA))
-        for band in (grey - soft, soft - cv2.blur(soft, (11, 11)))
+    softer = cv2.blur(soft, (7, 7))
+    fine, middle, coarse = (
+        cv2.resize(band * band, size_of(staged.weight), interpolation=cv2.INTER_AREA)
+        * staged.weight
+        + 1e-4
+        for band in (grey - soft, soft - softer, softer - cv2.blur(softer, (25, 25)))
     )
     # Only edges show the focus, and their median is the same when a label or a piece is missing.
-    edges = coarse * staged.weight >= np.quantile(coarse * staged.weight, 1 - EDGE_CELLS)
-    return float(np.median(np.log((fine[edges] + 1e-4) / (coarse[edges] + 1e-2))) / 2)
+    edges = middle >= np.quantile(middle, 1 - EDGE_CELLS)
+    return np.log([np.median(fine[edges] / middle[edges]), middle.sum() / coarse.sum()]) / 2
 
 
 @dataclass(frozen=True)

@@ -127,6 +127,7 @@ def test_a_burr_on_the_outline_is_a_defect(judge):
         (lambda photo: np.minimum(photo * 2.2, 255), "overexposed"),
         (lambda photo: photo * 0.15, "lamp"),
         (lambda photo: cv2.GaussianBlur(photo, (0, 0), 7), "blurred"),
+        (lambda photo: cv2.GaussianBlur(photo, (0, 0), 14), "blurred"),
         (lambda photo: moved(photo, x=160), "outside the frame"),
         (lambda photo: photo[:, :300], "300 × 420 pixels and the training photos are 560 × 420"),
         (lambda photo: photo[::10, ::10], "small defects would not show"),

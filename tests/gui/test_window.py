@@ -1,12 +1,13 @@
 import multiprocessing
 import shutil
 
+import cv2
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
-from inspector import Project
+from inspector import Project, photos
 from inspector.gui.window import Window
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -136,11 +137,14 @@ def test_bad_input_never_leaves_a_pass_on_the_banner(qtbot, window, project, dra
     }
 
 
-def test_the_wheel_zooms_and_fit_undoes_it(qtbot, window, project, drawn):
-    window.open(project, [drawn / "new" / "09-stain.jpg"])
+def test_a_large_photo_is_drawn_and_zoomed(qtbot, window, project, drawn, tmp_path):
+    large = cv2.resize(photos.read(drawn / "new" / "09-stain.jpg"), (4000, 3000))
+    photos.write(tmp_path / "large.jpg", large)
+    window.open(project, [tmp_path / "large.jpg"])
     view = window.pages.inspect.view
     qtbot.waitUntil(lambda: view.picture is not None, timeout=LONG)
     qtbot.wait(100)
+    assert not view.grab().isNull()
     canvas, whole = view.currentWidget().viewport(), view.box.viewRect().width()
     at, turn = QPointF(canvas.rect().center()), QPoint(0, 480)
     phase = Qt.ScrollPhase.NoScrollPhase

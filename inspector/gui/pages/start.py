@@ -40,7 +40,7 @@ class StartPage(QWidget):
         self.recent.itemActivated.connect(self._open_recent)
         self._recent_box = boxed(column(label("Recent projects", "heading"), self.recent))
         self._choices = boxed(
-            layout := column(row(self.new, self.open, self.demo), self._recent_box)
+            layout := column(row(self.new, self.open, self.demo, None), self._recent_box)
         )
         layout.setSpacing(20)
 

@@ -77,7 +77,7 @@ class PhotoView(QStackedWidget):
         for item, pixels in ((self._photo, picture.pixels), (self._heat, picture.heat)):
             item.clear()
             if pixels is not None:
-                item.setImage(pixels, autoLevels=False, rect=QRectF(0, 0, *picture.size))
+                item.setImage(pixels, levels=(0, 255), rect=QRectF(0, 0, *picture.size))
         for curve, polygons in ((self._part, picture.part), (self._defects, picture.defects)):
             gap = np.full((1, 2), np.nan)
             points = np.vstack([gap[:0], *(np.vstack([p, p[:1], gap]) for p in polygons)]) + 0.5
