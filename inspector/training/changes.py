@@ -80,8 +80,12 @@ def spots(random: Generator, picture: Array, count: int, largest: float) -> Arra
 def slightly_changed(random: Generator, photo: Array, mask: Array | None) -> Array:
     """A photo (bytes) under other conditions, whose correction leaves traces that are no defect."""
     scale = max(photo.shape[:2])
-    if mask is not None and random.random() < 0.3:
+    if mask is not None and random.random() < 0.4:
         belt = cv2.multiply(photo, (*np.exp(random.normal(0, 0.3) + random.normal(0, 0.15, 3)), 0))
+        if random.random() < 0.6:
+            grains = random.normal(1, random.uniform(0.02, 0.09), random.integers(40, 200, 2))
+            texture = cv2.resize(grains.astype(np.float32), size_of(photo))
+            belt = cv2.multiply(belt, cv2.merge([texture] * 3), dtype=cv2.CV_8U)
         photo = blend(photo, belt, _cover(random, photo, mask))
     if random.random() < 0.6:
         gain = light(random, np.empty((16, 16)), 0.5 if mask is None else 0.8)
