@@ -58,7 +58,10 @@ def train(options: Namespace) -> bool:
     complete = _tell(training.intake) if options.photos else True
     for photo in project.training_photos():
         if photo.id in version.odd_photos:
-            say(f"{photo.name} looks unlike the other training photos; check it for a defect.")
+            say(
+                f"{photo.name} looks unlike the other training photos; if it shows a defect, "
+                "remove it on the window's Train page and train again."
+            )
     state = "active" if version.active else "ready, but not active"
     print(f"Version {version.number} is {state}. {wording.about_version(version)}")
     print(wording.about_threshold(version))

@@ -64,36 +64,42 @@ class Detector:
         light, view = staged.lit.light, View.of(staged, setup)
 
         residual = networks.detail(networks.backbone(staged.crop)) / known.typical_residual
-        cells = heat.smooth(residual, staged.weight)
-        # The features hardly see an even change of colour, so that is scored on its own.
-        local, tint = heat.score_of(cells), known.first_threshold * light.tint_excess
-        discoloured = False
-        if light.tint_excess > 1 and tint > local:
-            # A missing or wrong component also changes the colour, and is the thing to point at.
-            discoloured = local < CLEAR_DEFECT * known.first_threshold
-            worst = cells >= np.sort(cells, axis=None)[-heat.SCORED_CELLS]
-            cells = np.maximum(cells, tint * (staged.weight if discoloured else worst)).astype(
-                np.float32
-            )
+        cells, discoloured = self._with_tint(heat.smooth(residual, staged.weight), staged)
+        if staged.parts != setup.parts:  # each part that is there may well be flawless
+            cells = np.maximum(cells, CLEAR_DEFECT * known.first_threshold * staged.weight)
 
         to_photo = rescale(setup.thumbnail_size, size)
         from_cells = setup.window.to_template @ rescale(setup.window.grid, setup.window.size)
+        placements = tuple(to_photo @ pose @ from_cells for pose in staged.poses)
         background = light.background_excess
+        if background is not None:
+            background = max(background, light.debris_excess)
+        wrong_size = size_obstacle(size, known.photo_size, self._used_share())
         return Finding(
             score=heat.score_of(cells),
-            heat=heat.Heat(
-                cells, tuple(to_photo @ pose @ from_cells for pose in staged.poses), size
-            ),
+            heat=heat.Heat(cells, placements, size),
             outline=_outline(staged, to_photo),
             part_residual=light.part_excess,
-            background_residual=None
-            if background is None
-            else max(background, light.debris_excess),
+            background_residual=background,
             shifts=shifts_of(light, view, known.view),
-            obstacle=size_obstacle(size, known.photo_size, self._used_share())
-            or scene_obstacle(staged, view, known.view, setup),
+            obstacle=wrong_size or scene_obstacle(staged, view, known.view, setup),
             discolouration=in_words(light.tint) if discoloured else None,
         )
+
+    def _with_tint(self, cells: Array, staged: Staged) -> tuple[Array, bool]:
+        """The features hardly see an even change of colour, so that is scored on its own.
+
+        Also says whether the colour of the whole part is what is wrong.
+        """
+        threshold, local = self.calibration.first_threshold, heat.score_of(cells)
+        tint = threshold * staged.lit.light.tint_excess
+        if tint <= max(threshold, local):
+            return cells, False
+        if local < CLEAR_DEFECT * threshold:
+            return np.maximum(cells, tint * staged.weight), True
+        # A missing or wrong component also changes the colour, and is the thing to point at.
+        worst = cells >= np.sort(cells, axis=None)[-heat.SCORED_CELLS]
+        return np.where(worst, np.maximum(cells, tint), cells), False
 
     def _used_share(self) -> float:
         """Crop pixels for each pixel of a training photo, along a side."""

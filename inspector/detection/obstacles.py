@@ -56,13 +56,11 @@ def scene_obstacle(staged: Staged, view: View, limits: ViewLimits, setup: Setup)
         return f"The photo is {1 - lit.gain.mean():.0%} darker than in training; check the lamp."
     if staged.parts != setup.parts:
         return f"Training showed {setup.parts} separate parts, and this photo shows {staged.parts}."
-    if view.hidden > limits.most_hidden + (
-        MOST_HIDDEN if setup.has_background else MOST_HIDDEN_OF_FRAME
-    ):
+    may_hide = MOST_HIDDEN if setup.has_background else MOST_HIDDEN_OF_FRAME
+    if view.hidden > limits.most_hidden + may_hide:
         return f"About {view.hidden:.0%} of the part lies outside the frame."
-    if (limits.sharpness.centre - view.sharpness)[1] > max(
-        BADLY_BLURRED, limits.sharpness.limit[1]
-    ):
+    blur = (limits.sharpness.centre - view.sharpness)[1]
+    if blur > max(BADLY_BLURRED, limits.sharpness.limit[1]):
         return "The photo is too blurred to judge; check the focus and that the part is at rest."
     if not lit.light.vouched and lit.light.part_excess > 1:
         return (

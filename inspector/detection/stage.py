@@ -58,9 +58,8 @@ class Lit:
         return self.gain * (belt + (1 - belt) * self.scene.mask[..., None])
 
     def relief(self, part: Array, has_background: bool) -> Array:
-        return relief(self.scene.seen / self.whole_gain, self.scene.mask, has_background) * (
-            part > 0
-        )
+        restored = self.scene.seen / self.whole_gain
+        return relief(restored, self.scene.mask, has_background) * (part > 0)
 
 
 @dataclass(frozen=True)

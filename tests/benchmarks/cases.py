@@ -51,10 +51,10 @@ def large(photo, other, random):
 
 
 def speck(photo, random):
-    """A spot 16 pixels across, somewhere in the middle of the frame."""
+    """A spot 11 pixels across, somewhere in the middle of the frame."""
     x, y = (random.uniform(0.3, 0.7, 2) * photos.size_of(photo)).astype(int).tolist()
     shade = photo[y, x].mean() + (90 if photo[y, x].mean() < 128 else -90)
-    return cv2.circle(photo, (x, y), 8, (float(shade),) * 3, -1)
+    return cv2.circle(photo, (x, y), 5, (float(shade),) * 3, -1)
 
 
 def same(photo, other, random):
@@ -83,7 +83,7 @@ def build(root, case, folder):
     random = np.random.default_rng(0)
     training, good = sorted(root.glob("train/good/*")), sorted(root.glob("test/good/*"))
     bad = list(random.permutation(sorted(set(root.glob("test/*/*")) - set(good))))
-    count = {"ten-photos": 10, "12-megapixel-specks": 40}.get(case, MOST_TRAINING)
+    count = {"ten-photos": 10, "12-megapixel-specks": 30}.get(case, MOST_TRAINING)
     # Photos that share a part would flatter the first threshold, so training uses each once.
     spare = list(random.permutation(training))
     training = [spare.pop() for _ in range(min(count, len(spare) // PARTS.get(case, 1)))]

@@ -141,6 +141,11 @@ def test_what_cannot_be_judged_is_a_recapture_with_its_cause(judge, spoil, cause
     assert np.isfinite([result.score, result.part_residual]).all()
 
 
+def test_a_second_part_never_passes_uninspected(judge):
+    both = np.hstack([moved(part(), x=-45)[:, :470], moved(part("stain"), x=-70)[:, :90]])
+    assert judge(both).verdict != "pass"
+
+
 def test_another_product_never_passes(judge):
     belt = np.tile(part()[:70, :70], (6, 8, 1))
     assert judge(cv2.circle(belt, (280, 210), 130, (176, 171, 166), -1)).verdict != "pass"

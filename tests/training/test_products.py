@@ -49,6 +49,24 @@ def tumbled(random, defect=None):
     return cv2.warpAffine(square, turn, (560, 560), borderMode=cv2.BORDER_REPLICATE)
 
 
+def tray(random, defect=None, empty=False):
+    """Two loose parts, of which the first may be defective or missing."""
+    first = tumbled(random, defect)
+    if empty:
+        first[:] = np.median(first[:40], axis=(0, 1))
+    return np.hstack([first, tumbled(random)])
+
+
+def test_loose_parts_are_counted_and_inspected_one_by_one(tmp_path):
+    random = np.random.default_rng(0)
+    project = train(tmp_path, [tray(random) for _ in range(24)])
+    assert sum(judge(project, tray(random)).verdict == "pass" for _ in range(6)) >= 5
+    stained = judge(project, tray(random, "stain"))
+    assert stained.verdict == "defect"
+    assert stained.regions[0].x < 560
+    assert judge(project, tray(random, empty=True)).verdict != "pass"
+
+
 def test_parts_may_lie_at_any_angle_and_a_defect_among_the_good_is_pointed_out(tmp_path):
     random = np.random.default_rng(0)
     project = train(tmp_path, [tumbled(random, "stain"), *(tumbled(random) for _ in range(32))])
