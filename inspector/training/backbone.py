@@ -1,5 +1,6 @@
 """The frozen first half of DINOv2-S, which turns a picture into a grid of features."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -8,8 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from inspector.detection.crop import CELL
-from inspector.photos import Size
+from inspector.photos import Array, Size
 from inspector.training.export import export
+from inspector.training.quantise import quantise
 
 WIDTH = 384
 HEADS = 6
@@ -94,6 +96,8 @@ class Backbone(nn.Module):
         return features[:, 1:].reshape(1, rows, columns, WIDTH)
 
 
-def export_backbone(weights_file: Path, grid: Size, file: Path) -> Path:
-    example = torch.zeros(1, grid[1] * CELL, grid[0] * CELL, 3, dtype=torch.uint8)
-    return export(Backbone(weights_file, grid), example, file)
+def export_backbone(weights_file: Path, crops: Sequence[Array], file: Path) -> Path:
+    """With 8-bit layers that are fitted to these crops of good parts."""
+    examples = [torch.from_numpy(crop)[None] for crop in crops]
+    grid = crops[0].shape[1] // CELL, crops[0].shape[0] // CELL
+    return export(quantise(Backbone(weights_file, grid), examples), examples[0], file)

@@ -29,6 +29,8 @@ from inspector.training.plan import CALIBRATING, DESCRIBING, Plan
 from inspector.training.setup import learn_setup
 from inspector.training.shelf import Shelf
 
+MOST_QUANTISED = 8  # photos that set the range of the backbone's 8-bit layers
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -52,7 +54,8 @@ def train(
     plan = Plan(good, settings, on_progress)
     setup, scene = learn_setup(plan, backbone_weights, folder)
     plan.tracker.report(DESCRIBING)
-    backbone = Network(export_backbone(backbone_weights, setup.grid, folder / BACKBONE))
+    crops = [stage(scene, setup, plan.read(n)).crop for n in plan.fitted[:MOST_QUANTISED]]
+    backbone = Network(export_backbone(backbone_weights, crops, folder / BACKBONE))
     with tempfile.TemporaryFile(dir=folder) as file:
         shelf = Shelf(file)
         views, weights = _describe(plan, setup, scene, backbone, shelf)

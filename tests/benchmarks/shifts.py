@@ -1,14 +1,17 @@
 """Counts errors under changes of conditions that training does not imitate one for one.
 
-    python tests/benchmarks/shifts.py SET... [--projects DIR]
+    python tests/benchmarks/shifts.py SET... [--projects DIR] [--peer "COMMAND"]
 
 A SET holds train/good, test/good and test/<kind of defect>. The threshold is the one that passes
 95% of the unchanged good photos. With --projects, trained projects are kept there and reused.
 """
 
 import argparse
+import json
+import shlex
+import subprocess
 import tempfile
-from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -100,44 +103,67 @@ def belt_of(project, file, photo):
     return 1 - cv2.GaussianBlur(part.astype(np.float32), (0, 0), 1.5)[..., None]
 
 
-def measure(root, project, scratch):
+def ours(project, files):
+    """The score, infinite where it cannot be judged, and the main shift of each file."""
+    found = [project.examine(file) for file in files]
+    return [(np.inf if f.obstacle else f.score, f.shifts[0].cause if f.shifts else "") for f in found]
+
+
+def peers(command, project, files):
+    rows = subprocess.check_output([*command, "inspect", project, *files, "--json"]).splitlines()
+    return [(json.loads(row)["score"], "") for row in rows]
+
+
+def measure(root, project, judge, scratch):
     """By change: false rejects, escapes, and the share of photos whose main shift is the cause."""
-    if not project.versions():
-        project.train(root / "train/good")
     good = sorted(root.glob("test/good/*"))
-    bad = sorted(set(root.glob("test/*/*")) - set(good))
-    threshold = np.quantile([project.examine(file).score for file in good], 0.95, method="higher")
-    outcomes = defaultdict(lambda: ([], [], []))
-    for side, files in enumerate((evenly(good), evenly(bad))):
-        for file in files:
-            photo = photos.read(file)
-            belt = belt_of(project, file, photo)
-            for name, (cause, change) in CHANGES.items():
-                if cause != "background" or project.version().has_background:
-                    photos.write(scratch, change(photo, belt).round().clip(0, 255).astype(np.uint8))
-                    found = project.examine(scratch)
-                    passed = found.obstacle is None and found.score <= threshold
-                    outcomes[name][side].append(passed == bool(side))
-                    outcomes[name][2].append(
-                        (found.shifts[0].cause if found.shifts else "") == cause
-                    )
-    return {name: [np.mean(values) for values in lists] for name, lists in outcomes.items()}
+    bad = evenly(sorted(set(root.glob("test/*/*")) - set(good)))
+    threshold = np.quantile([score for score, _ in judge(good)], 0.95, method="higher")
+    sample = [(photos.read(file), file) for file in (*evenly(good), *bad)]
+    sample = [(photo, belt_of(project, file, photo)) for photo, file in sample]
+    table = {}
+    for name, (cause, change) in CHANGES.items():
+        if cause != "background" or project.version().has_background:
+            files = [scratch / f"{number}.bmp" for number in range(len(sample))]
+            for file, pair in zip(files, sample, strict=True):
+                photos.write(file, change(*pair).round().clip(0, 255).astype(np.uint8))
+            scores, causes = zip(*judge(files), strict=True)
+            passed = np.array(scores) <= threshold
+            named = np.mean([found == cause for found in causes])
+            table[name] = [1 - passed[: -len(bad)].mean(), passed[-len(bad) :].mean(), named]
+    return table
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--projects", type=Path)
-    options = parser.parse_args()
+    parser.add_argument("--peer", type=shlex.split, help="measure this command instead")
+    options, tables = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as temporary:
-        home, scratch = options.projects or Path(temporary), Path(temporary, "changed.bmp")
-        tables = [measure(root, Project.create(home / root.name), scratch) for root in options.sets]
+        home = options.projects or Path(temporary)
+        for root in options.sets:
+            project = Project.create(home / root.name)
+            if not project.versions():
+                project.train(root / "train/good")
+            judge = partial(ours, project)
+            if options.peer:
+                if not (trained := home / f"{root.name}-peer").exists():
+                    subprocess.check_call([*options.peer, "train", trained, root / "train/good"])
+                judge = partial(peers, options.peer, trained)
+            tables.append(measure(root, project, judge, Path(temporary)))
     print("false rejects / escapes / named, in %:", *(root.name for root in options.sets), "mean")
+    means = []
     for name in CHANGES:
         rows = [table.get(name) for table in tables]
-        rows.append(np.mean([row for row in rows if row] or [[np.nan] * 3], axis=0).tolist())
-        cells = ("{:3.0f}/{:3.0f}/{:3.0f}".format(*100 * np.array(r)) if r else "-" for r in rows)
-        print(f"{name:22}", *(f"{cell:>13}" for cell in cells))
+        means.append(np.mean([row for row in rows if row] or [[np.nan] * 3], axis=0).tolist())
+        print(line(name, [*rows, means[-1]]))
+    print(line("all changes", [*[None] * len(tables), np.nanmean(means[1:], axis=0).tolist()]))
+
+
+def line(name, rows):
+    cells = ("{:3.0f}/{:3.0f}/{:3.0f}".format(*100 * np.array(r)) if r else "-" for r in rows)
+    return f"{name:22}" + "".join(f"{cell:>14}" for cell in cells)
 
 
 if __name__ == "__main__":
