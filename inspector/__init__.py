@@ -3,15 +3,24 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from inspector.errors import Cancelled, InspectorError
+from inspector.errors import Cancelled, InspectorError, UnclearLabels
 from inspector.progress import Progress
-from inspector.settings import Settings
+from inspector.settings import Goal, Settings
 
 if TYPE_CHECKING:
     from inspector.detection.verdict import Result
     from inspector.project import Project
 
-__all__ = ["Cancelled", "InspectorError", "Progress", "Project", "Result", "Settings"]
+__all__ = [
+    "Cancelled",
+    "Goal",
+    "InspectorError",
+    "Progress",
+    "Project",
+    "Result",
+    "Settings",
+    "UnclearLabels",
+]
 
 # Loaded on first use, so that `inspector --help` does not wait for OpenCV.
 _HOMES = {"Project": "inspector.project", "Result": "inspector.detection.verdict"}

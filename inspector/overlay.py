@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from inspector.detection.heat import defect_mask
-from inspector.detection.verdict import Result
+from inspector.detection.verdict import OUTLINED, Result
 from inspector.photos import Array, size_of
 
 CALM = 0.82  # of the threshold; lower residuals get no colour
@@ -12,6 +12,7 @@ HOTTEST = 1.7  # of the threshold
 # The residual as a share of the threshold, then red, green, blue and opacity.
 STOPS = np.array(
     [
+        (0, 10, 20, 50, 0),
         (CALM, 60, 150, 255, 0),
         (0.95, 70, 200, 255, 55),
         (1.0, 255, 225, 50, 100),
@@ -20,15 +21,14 @@ STOPS = np.array(
     ]
 )
 SCALE = np.stack(
-    [np.interp(np.linspace(CALM, HOTTEST, 256), STOPS[:, 0], column) for column in STOPS.T[1:]], -1
+    [np.interp(np.linspace(0, HOTTEST, 256), STOPS[:, 0], column) for column in STOPS.T[1:]], -1
 ).astype(np.uint8)
 
 
 def colours(residual_map: Array, threshold: float) -> Array:
-    """RGBA bytes (H, W, 4)."""
-    shares = (residual_map / max(threshold, 1e-6) - CALM) / (HOTTEST - CALM)
-    result: Array = SCALE[(255 * shares.clip(0, 1)).astype(np.uint8)]
-    return result
+    """RGBA bytes (H, W, 4). Without their opacity, they show calm places too, in dark blue."""
+    steps = cv2.convertScaleAbs(residual_map, alpha=255 / HOTTEST / max(threshold, 1e-3))
+    return cv2.LUT(cv2.merge([steps] * 4), SCALE[None])
 
 
 def defect_outlines(residual_map: Array, threshold: float) -> list[Array]:
@@ -40,13 +40,13 @@ def defect_outlines(residual_map: Array, threshold: float) -> list[Array]:
 
 def heatmap(photo: Array, result: Result) -> Array:
     """The photo (BGR bytes) with its residual laid over it."""
-    if result.finding is None:
+    if result.finding is None or result.finding.obstacle:  # such a map would mislead
         return photo
     residual_map = result.finding.heat.render(size_of(photo))
     heat = colours(residual_map, result.threshold)
     opacity = heat[..., 3].astype(np.float32) / 255
     picture = cv2.blendLinear(np.ascontiguousarray(heat[..., 2::-1]), photo, opacity, 1 - opacity)
-    if result.verdict == "defect":
+    if result.verdict in OUTLINED:
         outlines = defect_outlines(residual_map, result.threshold)
         cv2.polylines(picture, outlines, True, (255, 255, 255), 1, cv2.LINE_AA)
     return picture

@@ -1,9 +1,11 @@
 """Find photo files and decode them."""
 
+import hashlib
 import io
 import os
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +69,26 @@ def read_bytes(path: PathLike) -> bytes:
 
 def read(path: PathLike) -> Array:
     return decode(read_bytes(path))
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """A file as it was at one time. A camera may since have saved another photo under its name."""
+
+    file: str  # absolute
+    digest: str
+
+    @classmethod
+    def of(cls, path: PathLike, data: bytes) -> "Stamp":
+        return cls(os.path.abspath(path), hashlib.sha256(data).hexdigest())
+
+    def read_bytes(self) -> bytes:
+        if Stamp.of(self.file, data := read_bytes(self.file)) != self:
+            raise PhotoError("The file has changed since it was inspected.")
+        return data
+
+    def read(self) -> Array:
+        return decode(self.read_bytes())
 
 
 def decode(data: bytes) -> Array:
@@ -149,13 +171,12 @@ def resize(picture: Array, size: Size) -> Array:
     return cv2.resize(halve_towards(picture, size), size, interpolation=cv2.INTER_AREA)
 
 
-def limit_side(picture: Array, longest: int) -> Array:
-    """The picture, scaled down if a side is longer than `longest`."""
-    scale = min(1, longest / max(picture.shape[:2]))
-    width, height = (max(1, round(side * scale)) for side in size_of(picture))
-    return resize(picture, (width, height))
+def limited(size: Size, longest: int) -> Size:
+    """The size, scaled down if a side is longer than `longest`."""
+    scale = min(1, longest / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
 def for_display(photo: Array, longest: int = 4096) -> Array:
     """BGR bytes for people to look at."""
-    return limit_side(to_bytes(photo, white_level(photo)), longest)
+    return resize(to_bytes(photo, white_level(photo)), limited(size_of(photo), longest))

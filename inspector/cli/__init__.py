@@ -17,7 +17,7 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         from inspector.cli import commands  # after parsing, so that --help is quick
 
-        return 0 if getattr(commands, options.command)(options) else 1
+        return 0 if commands.BY_NAME[options.command](options) else 1
     except InspectorError as error:
         print(error, file=sys.stderr)
     except BrokenPipeError:  # the reader has gone, as with `| head`

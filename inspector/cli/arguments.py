@@ -2,9 +2,12 @@
 
 import argparse
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from inspector.settings import DETAILS, MODELS
+
+Add = Callable[..., Any]
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
@@ -15,51 +18,16 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         "PHOTOS is any number of files or folders.",
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-
-    def command(name: str, text: str, optional: bool = False) -> argparse.ArgumentParser:
-        added = commands.add_parser(name, help=text, description=f"{text.capitalize()}.")
+    for name, (text, add_options) in COMMANDS.items():
+        added = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
+        optional = name in ("window", "demo")
         added.add_argument("project", metavar="PROJECT", nargs="?" if optional else None)
-        if name in ("threshold", "inspect", "history"):
-            added.add_argument("--json", action="store_true", help="print one JSON object a line")
-        if name in ("inspect", "history"):
-            added.add_argument("--csv", metavar="FILE", help="also write the rows as a table")
-        if name in ("demo", "train"):
-            text = "a folder with the pretrained model.safetensors, in place of the download"
-            added.add_argument("--backbone", metavar="DIR", help=text)
-        return added
+        for add in add_options:
+            add(added)
 
-    command("window", "open the window", optional=True)
-    command("demo", "make an example project and open it", optional=True)
-
-    add = command("train", "add photos of good parts and make a new version").add_argument
-    add("photos", metavar="PHOTOS", nargs="*")
-    add("--model", choices=MODELS, default=MODELS[0])
-    add("--activate", action="store_true", help="use the new version at once")
-    add("--detail", type=int, choices=DETAILS, default=1, help="look this many times finer")
-    add("--whole-frame", action="store_true", help="treat everything in view as the part")
-    add("--seed", type=int, default=0, metavar="N")
-
-    add = command("holdout", "add labelled photos").add_argument
-    add("folder", metavar="FOLDER", help="holds a folder named good, and one per kind of defect")
-
-    threshold = command("threshold", "show or change the threshold")
-    add = threshold.add_mutually_exclusive_group().add_argument
-    add("--set", type=score, metavar="X")
-    add("--max-false-rejects", type=fraction, metavar="F", help="a fraction, such as 0.02")
-    add("--max-escapes", type=fraction, metavar="F", help="a fraction, such as 0.02")
-
-    add = command("inspect", "judge photos").add_argument
-    add("photos", metavar="PHOTOS", nargs="+")
-    add("--maps", metavar="DIR", help="save each residual map there, as .npy")
-
-    command("history", "list every inspection")
-
-    add = command("versions", "list the trained versions").add_argument
-    add("--activate", type=int, metavar="N", help="make version N the one that judges")
-
-    if not words or (len(words) == 1 and words[0] not in commands.choices and words[0][:1] != "-"):
+    if not words or (len(words) == 1 and words[0] not in COMMANDS and words[0][:1] != "-"):
         words = ["window", *words]
-    if words[0] not in commands.choices:
+    if words[0] not in COMMANDS:
         return parser.parse_args(words)  # prints the help, or what is wrong
     options = argparse.Namespace(command=words[0])
     return commands.choices[words[0]].parse_intermixed_args(words[1:], options)
@@ -75,3 +43,159 @@ def fraction(text: str) -> float:
     if not 0 <= float(text) <= 1:
         raise argparse.ArgumentTypeError(f"{text} is not a fraction from 0 to 1, such as 0.02")
     return float(text)
+
+
+def point(text: str) -> tuple[float, float]:
+    x, y = map(float, text.split(","))
+    return x, y
+
+
+def _flag(add: Add, name: str, text: str) -> None:
+    add(name, action="store_true", help=text)
+
+
+def _json(parser: argparse.ArgumentParser) -> None:
+    _flag(parser.add_argument, "--json", "print one JSON object a line")
+
+
+def _csv(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--csv", metavar="FILE", help="also write the rows as a table")
+
+
+def _name(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--name", help="who does this, for the record; the login name otherwise")
+
+
+def _good(parser: argparse.ArgumentParser) -> None:
+    text = "the labels that mean a good part, where that is unclear; it may be none"
+    parser.add_argument("--good", nargs="*", metavar="LABEL", help=text)
+
+
+def _backbone(parser: argparse.ArgumentParser) -> None:
+    text = "a folder with the pretrained model.safetensors, in place of the download"
+    parser.add_argument("--backbone", metavar="DIR", help=text)
+
+
+def _train(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    parser.epilog = "A setting that is not given stays as in the last version."
+    add("photos", metavar="PHOTOS", nargs="*")
+    add("--batch", metavar="NAME", help="the batch that PHOTOS go into")
+    _flag(add, "--activate", "use the new version at once")
+    _flag(add, "--afresh", "do not build on an earlier version")
+    add("--model", choices=MODELS)
+    add("--detail", type=int, choices=DETAILS, help="look this many times finer")
+    text = "treat everything in view as the part"
+    add("--whole-frame", action=argparse.BooleanOptionalAction, help=text)
+    add("--seed", type=int, metavar="N")
+
+
+def _batches(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--add", nargs="+", metavar="PHOTOS", help="add good photos without training")
+    add("--include", metavar="NAME")
+    add("--leave-out", metavar="NAME")
+    add("--rename", nargs=2, metavar=("OLD", "NEW"))
+    parser.add_argument("--batch", metavar="NAME", help="the batch that --add fills")
+
+
+def _photos(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    parser.epilog = "A PHOTO is a file name or an id from the list."
+    add("--remove", nargs="+", metavar="PHOTO", help="take out of training or the holdout")
+    add("--relabel", nargs=2, metavar=("PHOTO", "LABEL"), help="correct a holdout label")
+    add("--version", type=int, metavar="N", help="list the photos that version N was trained on")
+    add("--nearest", metavar="FILE", help="list the training photo that looks most like FILE")
+
+
+def _versions(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--activate", type=int, metavar="N", help="make version N the one that judges")
+    _flag(add, "--roll-back", "go back to the version that was active before")
+    add("--compare", type=int, metavar="N", help="set version N beside the active one")
+
+
+def _holdout(parser: argparse.ArgumentParser) -> None:
+    text = "a folder that holds good and a folder per kind of defect, an MVTec set, or a CSV file"
+    parser.add_argument("source", metavar="FOLDER", help=text)
+    parser.add_argument("--label", help="give every photo in FOLDER this one label")
+
+
+def _threshold(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--set", type=score, metavar="X")
+    add("--max-false-rejects", type=fraction, metavar="F", help="a fraction, such as 0.02")
+    add("--max-escapes", type=fraction, metavar="F", help="a fraction, such as 0.02")
+    _flag(add, "--best-f1", "the best F1 score")
+    add("--least-cost", type=score, metavar="C", help="an escape costs as much as C false rejects")
+    _flag(add, "--balanced", "weigh the two error rates alike")
+    _flag(add, "--undo", "take back the last change")
+    _flag(add, "--log", "list every change")
+    add("--lock", metavar="PIN", help="from now on, a change needs this PIN")
+    _flag(add, "--unlock", "take the lock off")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--review", type=score, metavar="X", help="scores from the threshold up to X go to review")
+    _flag(add, "--no-review", "have no review zone")
+    add = parser.add_argument
+    add("--defect-rate", type=fraction, metavar="F", help="the line's share of defective parts")
+    _flag(add, "--dry-run", "show what the change would do, and do not apply it")
+    add("--note", default="", help="why, for the record")
+    add("--pin", help="needed while the threshold is locked")
+
+
+def _experiment(parser: argparse.ArgumentParser) -> None:
+    text = "labelled photos under the new conditions; without them, those are simulated"
+    parser.add_argument("--new", metavar="FOLDER", help=text)
+
+
+def _zones(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    for kind, text in (
+        ("ignore", "never judge this polygon"),
+        ("part", "add this polygon to the part, from the next training"),
+        ("background", "take this polygon from the part, from the next training"),
+    ):
+        add(f"--{kind}", nargs="+", type=point, metavar="X,Y", help=text)
+    add("--remove", type=int, metavar="N", help="remove zone N")
+    add("--smallest-area", type=int, metavar="PIXELS", help="pass defects that are smaller")
+    parser.add_argument("--on", metavar="PHOTO", help="the training photo whose pixels X,Y are")
+
+
+def _inspect(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("photos", metavar="PHOTOS", nargs="+")
+    add("--maps", metavar="DIR", help="save each residual map there, as .npy")
+    add("--heatmaps", metavar="DIR", help="save each photo with its heatmap there, as PNG")
+    add("--report", metavar="FILE", help="write an HTML report on these photos")
+
+
+def _review(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("label", metavar="LABEL", help="good, defective, or a kind of defect")
+    add("ids", metavar="ID", type=int, nargs="+", help="from `history` or `inspect --json`")
+    add("--queue", choices=("training", "holdout"), help="also add the photos there")
+    add("--batch", metavar="NAME", help="the batch that training photos go into")
+
+
+def _report(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("--version", type=int, metavar="N", help="the active one otherwise")
+
+
+COMMANDS: dict[str, tuple[str, list[Callable[[argparse.ArgumentParser], None]]]] = {
+    "window": ("open the window", []),
+    "demo": ("make an example project and open it", [_backbone]),
+    "train": ("add photos of good parts and make a new version", [_train, _backbone]),
+    "batches": ("list, add, include or leave out batches of good photos", [_batches, _json]),
+    "photos": ("list, remove or relabel the project's photos", [_photos, _json]),
+    "versions": ("list, compare or activate versions", [_versions, _json]),
+    "zones": ("ignore zones and small defects, or correct the outline", [_zones, _json]),
+    "holdout": ("add labelled photos", [_holdout, _good]),
+    "threshold": ("show, change or lock the threshold", [_threshold, _name, _json]),
+    "experiment": ("judge parts under old and new conditions", [_experiment, _good, _json]),
+    "report": ("write a version's validation as HTML", [_report]),
+    "inspect": ("judge photos", [_inspect, _json, _csv]),
+    "review": ("confirm or overrule verdicts", [_review, _name]),
+    "shift": ("list the recent photos that show a lasting shift", [_json]),
+    "history": ("list every inspection", [_json, _csv]),
+}

@@ -1,19 +1,53 @@
-"""Progress and messages, on standard error."""
+"""Results on standard output; progress and messages on standard error."""
 
+import json
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict, is_dataclass
+from typing import Any
 
 from tqdm import tqdm
 
+from inspector import wording
+from inspector.detection.verdict import Result
 from inspector.progress import OnProgress, Progress
+from inspector.storage.album import Intake
 
 LOG_EVERY = 5  # seconds between lines when standard error is not a terminal
 
 
 def say(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
+
+
+def tell(intake: Intake) -> bool:
+    """Say what became of the files, and return whether all could be used."""
+    for path, reason in intake.refused.items():
+        say(f"{path}: {reason}")
+    say(wording.about_intake(intake))
+    return not intake.refused
+
+
+def line(result: Result) -> str:
+    score = "" if result.score is None else f"{result.score:.2f}"
+    notes = " ".join(filter(None, [result.reason, wording.about_shift(result)]))
+    return f"{result.verdict:9} {score:>5}  {result.path}  {notes}".rstrip()
+
+
+def print_json(*objects: Any) -> None:
+    def plain(value: Any) -> Any:
+        return asdict(value) if is_dataclass(value) else str(value)  # type: ignore[arg-type]
+
+    for each in objects:
+        print(json.dumps(each, default=plain))
+
+
+def print_table(rows: wording.Table) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 @contextmanager

@@ -1,15 +1,13 @@
 """An example project: drawn photos, and a real training on them."""
 
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import platformdirs
 
-from inspector import overlay, photos
+from inspector import photos
 from inspector.demo.drawing import CONDITIONS, DEFECTS, draw
-from inspector.detection.verdict import Result
 from inspector.errors import InspectorError
 from inspector.photos import PathLike
 from inspector.progress import OnProgress, counting, silent
@@ -42,7 +40,13 @@ def build(
             raise InspectorError(f"{folder} holds another project; name a new folder for the demo.")
     with Project.on_trial(folder) as project, tempfile.TemporaryDirectory() as temporary:
         drawn = draw_photos(Path(temporary), on_progress)
-        project.train(drawn / "train", SETTINGS, backbone=backbone, on_progress=on_progress)
+        project.train(
+            drawn / "train",
+            SETTINGS,
+            batch="First photos",
+            backbone=backbone,
+            on_progress=on_progress,
+        )
         samples(project).mkdir()
         for file in (drawn / "new").iterdir():
             (samples(project) / file.name).write_bytes(file.read_bytes())
@@ -70,13 +74,4 @@ def draw_photos(folder: Path, on_progress: OnProgress = silent) -> Path:
     random = np.random.default_rng(0)
     for name, kind, condition in counting(on_progress, "Drawing example parts", plan):
         photos.write(folder / f"{name}.jpg", draw(random, kind, condition))
-    return folder
-
-
-def save_heatmaps(project: Project, results: Iterable[Result]) -> Path:
-    folder = project.folder / HEATMAPS
-    for result in results:
-        if result.finding is not None:
-            picture = overlay.heatmap(photos.for_display(photos.read(result.path)), result)
-            photos.write(folder / f"{Path(result.path).stem}.png", picture)
     return folder

@@ -13,6 +13,7 @@ from inspector.photos import Array, Size
 
 SCENE, BACKBONE, DETAIL = "scene.onnx", "backbone.onnx", "detail.onnx"
 CALIBRATION = "calibration.json"
+SKETCHES = "sketches.npy"  # of the training photos, in the order of their ids
 
 
 @dataclass(frozen=True)

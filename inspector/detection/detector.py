@@ -1,23 +1,27 @@
 """One trained version, from a decoded photo to everything that the threshold does not change."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from inspector import photos
-from inspector.detection import heat
+from inspector.detection import heat, zones
 from inspector.detection.calibration import BACKBONE, DETAIL, SCENE, Calibration
-from inspector.detection.geometry import rescale, zoom_of
+from inspector.detection.geometry import apply, rescale, zoom_of
 from inspector.detection.obstacles import scene_obstacle, size_obstacle
 from inspector.detection.runtime import Network
 from inspector.detection.shift import Shift, in_words, shifts_of
 from inspector.detection.stage import Staged, stage
 from inspector.detection.view import View
-from inspector.photos import Array, size_of
+from inspector.detection.zones import Leniency
+from inspector.photos import Array, Size, size_of
 
 CLEAR_DEFECT = 1.6  # of the first threshold
+WRONG_COUNT = 1.6  # of the first threshold: the score of a photo with too few or too many parts
+SKETCH_GRID = 3  # along each side
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Finding:
     score: float  # a typical good part scores 1
     heat: heat.Heat
     outline: tuple[Array, ...]  # of the part: polygons (N, 2) in the photo's pixels
+    ignored: tuple[Array, ...]  # the zones that were not judged, likewise
     part_residual: float  # the change on the part; 1 is the limit of what training showed
     background_residual: float | None  # the same on the background, if there is one
     shifts: tuple[Shift, ...]
@@ -47,30 +52,48 @@ class Networks:
         )
 
 
+@dataclass(frozen=True)
 class Detector:
-    def __init__(self, networks: Networks, calibration: Calibration) -> None:
-        self._networks = networks
-        self.calibration = calibration
+    networks: Networks
+    calibration: Calibration
+    leniency: Leniency = field(default_factory=Leniency)
 
     @classmethod
     def load(cls, folder: Path) -> "Detector":
         return cls(Networks.load(folder), Calibration.load(folder))
 
+    def stage(self, photo: Array) -> Staged:
+        known = self.calibration
+        return stage(self.networks.scene, known.setup, photos.to_bytes(photo, known.white))
+
+    def placements(self, photo: Array) -> tuple[Array, ...]:
+        """For each tile, from its cells to the photo's pixels."""
+        return self.calibration.setup.placements(self.stage(photo).poses, size_of(photo))
+
+    def areas(self, photo: Array) -> tuple[float, float]:
+        """The pixels of the part, and those of them that are not ignored."""
+        weight, cell = self.stage(photo).weight, zoom_of(self.placements(photo)[0]) ** 2
+        return cell * float(weight.sum()), cell * float(self._watched(weight).sum())
+
+    def sketch(self, photo: Array) -> Array:
+        staged = self.stage(photo)
+        return sketch_of(self.networks.backbone(staged.crop), staged.weight)
+
     def examine(self, photo: Array) -> Finding:
         """`photo` is BGR, 8 or 16 bits, of any size."""
-        known, networks = self.calibration, self._networks
+        known, networks, leniency = self.calibration, self.networks, self.leniency
         setup, size = known.setup, size_of(photo)
-        staged = stage(networks.scene, setup, photos.to_bytes(photo, known.white))
+        staged = self.stage(photo)
         light, view = staged.lit.light, View.of(staged, setup)
 
         residual = networks.detail(networks.backbone(staged.crop)) / known.typical_residual
-        cells, discoloured = self._with_tint(heat.smooth(residual, staged.weight), staged)
+        placements, weight = setup.placements(staged.poses, size), self._watched(staged.weight)
+        fewest = math.ceil(leniency.smallest_area / zoom_of(placements[0]) ** 2)
+        cells = zones.without_small(heat.smooth(residual, weight), fewest)
+        cells, discoloured = self._with_tint(cells, weight, light.tint_excess)
         if staged.parts != setup.parts:  # each part that is there may well be flawless
-            cells = np.maximum(cells, CLEAR_DEFECT * known.first_threshold * staged.weight)
+            cells = np.maximum(cells, WRONG_COUNT * known.first_threshold * weight)
 
-        to_photo = rescale(setup.thumbnail_size, size)
-        from_cells = setup.window.to_template @ rescale(setup.window.grid, setup.window.size)
-        placements = tuple(to_photo @ pose @ from_cells for pose in staged.poses)
         background = light.background_excess
         if background is not None:
             background = max(background, light.debris_excess)
@@ -78,7 +101,8 @@ class Detector:
         return Finding(
             score=heat.score_of(cells),
             heat=heat.Heat(cells, placements, size),
-            outline=_outline(staged, to_photo),
+            outline=_outline(staged.lit.scene.mask, size),
+            ignored=tuple(apply(m, polygon) for m in placements for polygon in leniency.ignored),
             part_residual=light.part_excess,
             background_residual=background,
             shifts=shifts_of(light, view, known.view),
@@ -86,17 +110,23 @@ class Detector:
             discolouration=in_words(light.tint) if discoloured else None,
         )
 
-    def _with_tint(self, cells: Array, staged: Staged) -> tuple[Array, bool]:
+    def _watched(self, weight: Array) -> Array:
+        setup, ignored = self.calibration.setup, self.leniency.ignored
+        return (
+            weight * zones.watched(ignored, setup.window.grid, setup.tiles) if ignored else weight
+        )
+
+    def _with_tint(self, cells: Array, weight: Array, excess: float) -> tuple[Array, bool]:
         """The features hardly see an even change of colour, so that is scored on its own.
 
         Also says whether the colour of the whole part is what is wrong.
         """
         threshold, local = self.calibration.first_threshold, heat.score_of(cells)
-        tint = threshold * staged.lit.light.tint_excess
+        tint = threshold * excess
         if tint <= max(threshold, local):
             return cells, False
         if local < CLEAR_DEFECT * threshold:
-            return np.maximum(cells, tint * staged.weight), True
+            return np.maximum(cells, tint * weight), True
         # A missing or wrong component also changes the colour, and is the thing to point at.
         worst = cells >= np.sort(cells, axis=None)[-heat.SCORED_CELLS]
         return np.where(worst, np.maximum(cells, tint), cells), False
@@ -108,12 +138,18 @@ class Detector:
         return 1 / zoom_of(to_photo @ setup.window.to_template)
 
 
-def _outline(staged: Staged, to_photo: Array) -> tuple[Array, ...]:
-    mask = staged.lit.scene.mask
+def sketch_of(features: Array, weight: Array) -> Array:
+    """A short vector that is alike for parts that look alike."""
+    rows, columns = (np.arange(SKETCH_GRID) * side // SKETCH_GRID for side in features.shape[:2])
+    sums = np.add.reduceat(np.add.reduceat(features * weight[..., None], rows), columns, axis=1)
+    return (sums.ravel() / weight.size).astype(np.float16)
+
+
+def _outline(mask: Array, size: Size) -> tuple[Array, ...]:
     fine = cv2.resize(mask, None, fx=3, fy=3, interpolation=cv2.INTER_LINEAR)
     contours, _ = cv2.findContours(
         (fine > 0.5).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
     )
-    matrix = (to_photo @ rescale(size_of(fine), size_of(mask)))[:2]
-    polygons = (cv2.approxPolyDP(contour, 0.8, True).astype(np.float32) for contour in contours)
-    return tuple(cv2.transform(polygon, matrix).reshape(-1, 2) for polygon in polygons)
+    matrix = rescale(size_of(fine), size)
+    polygons = (cv2.approxPolyDP(contour, 0.8, True)[:, 0] for contour in contours)
+    return tuple(apply(matrix, polygon).astype(np.float32) for polygon in polygons)

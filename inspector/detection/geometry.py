@@ -1,5 +1,7 @@
 """Affine maps between pixel grids, as 3x3 matrices on (x, y, 1), and operations on masks."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -16,6 +18,15 @@ def rescale(source: tuple[float, float], target: tuple[float, float]) -> Array:
     """From a picture's pixels to those of the same picture resized."""
     x, y = target[0] / source[0], target[1] / source[1]
     return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+
+
+def zoom_about(centre: tuple[float, float], zoom: float) -> Array:
+    return rigid(0, *centre) @ np.diag([zoom, zoom, 1]) @ rigid(0, -centre[0], -centre[1])
+
+
+def apply(matrix: Array, points: Array) -> Array:
+    """Map points (N, 2)."""
+    return points @ matrix[:2, :2].T + matrix[:2, 2]
 
 
 def angle_of(matrix: Array) -> float:
@@ -41,6 +52,13 @@ def grow(mask: Array, pixels: int) -> Array:
     """Widen a mask, or narrow it when `pixels` is negative."""
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * abs(pixels) + 1,) * 2)
     return (cv2.dilate if pixels > 0 else cv2.erode)(mask, disc)
+
+
+def fill(mask: Array, polygons: Sequence[Array], value: float) -> Array:
+    """Paint each polygon (N, 2) on the mask, in place. Overlaps do not cancel."""
+    for polygon in polygons:
+        cv2.fillPoly(mask, [np.round(polygon * 16).astype(np.int32)], value, shift=4)
+    return mask
 
 
 def hull(mask: Array) -> Array:

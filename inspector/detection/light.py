@@ -1,7 +1,7 @@
 """Is it the part or the conditions? Compares the part's residual with the background's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ TO_TONES = np.array([[1 / 3, -1 / 2, -1 / 3], [1 / 3, 0, 2 / 3], [1 / 3, 1 / 2, 
 # The smallest changes, in log units, that ever count. Rows: level and two slopes. Columns: tones.
 PART_FLOOR = np.array([[0.12, 0.05, 0.05], [0.2, 0.1, 0.1], [0.2, 0.1, 0.1]])
 BACKGROUND_FLOOR = np.array(
-    [[0.11, 0.05, 0.05]] + [[0.08, 0.05, 0.05]] * 2 + [[0.12, 0.08, 0.08]] * 3
+    [[0.1, 0.05, 0.05]] + [[0.08, 0.05, 0.05]] * 2 + [[0.12, 0.08, 0.08]] * 3
 )
 DEBRIS_FLOOR = 0.6  # square roots of grey levels
 ALIKE = (0.75, 1.3)  # how much of the background's change the part shows under a change of light
@@ -31,17 +31,33 @@ class Light:
     correction: Array  # (6, 3): the surface that the light has changed by; zero if it has not
     background: Array  # (6, 3): what is left of the background's change after that
     tint: Array  # (3, 3): what is left of the part's change, in tones
-    tint_excess: float
+    tint_limit: Array
     part_change: Array  # (3, 3): the part's change before any correction, in tones
     part_excess: float
     background_change: Array  # (3, 3): the same for the background
     background_excess: float | None  # None where there is no background
     debris_excess: float
     vouched: bool  # whether the background can show the light at all
+    curved: bool = False  # a curve was undone first
+
+    @property
+    def tint_excess(self) -> float:
+        return float(np.abs(self.tint / self.tint_limit).max())
 
     @property
     def corrected(self) -> bool:
         return bool(self.correction.any())
+
+    def after(self, first: "Light") -> "Light":
+        """Once a curve has been undone: the changes to report, and the doubt, stay as at first."""
+        return replace(
+            first,
+            correction=self.correction,
+            background=self.background,
+            tint=self.tint,
+            debris_excess=self.debris_excess,
+            curved=True,
+        )
 
 
 @dataclass(frozen=True)
@@ -51,15 +67,20 @@ class LightLimits:
     part: Spread
     background: Spread
     debris: Spread
+    tint: Array  # (3, 3): the limit of what is left on the part once the light is undone
 
     @classmethod
     def of(cls, good: Sequence[Residuals]) -> "LightLimits":
         surfaces = [r.background for r in good if r.background is not None]
-        return cls(
-            Spread.of([r.part @ TO_TONES for r in good], PART_FLOOR, PART_ROOM),
+        limits = cls(
+            part := Spread.of([r.part @ TO_TONES for r in good], PART_FLOOR, PART_ROOM),
             Spread.of(np.array(surfaces or [np.zeros((6, 3))]) @ TO_TONES, BACKGROUND_FLOOR),
             Spread.of([r.debris for r in good], DEBRIS_FLOOR),
+            part.limit,
         )
+        # Training under two lamps must not teach that a part may have either colour under one.
+        tints = Spread.of([limits.compare(r).tint for r in good], PART_FLOOR, PART_ROOM)
+        return replace(limits, tint=np.minimum(part.limit, tints.limit + np.abs(tints.centre)))
 
     def compare(self, residuals: Residuals) -> Light:
         part = residuals.part @ TO_TONES - self.part.centre
@@ -72,13 +93,13 @@ class LightLimits:
         share = self._share_shown(part, offered)
         tint = part - share * offered
         doubt = (LIGHT_ERROR * share or BELT_GLOW) * np.linalg.norm(offered)
-        limit = np.hypot(self.part.limit, doubt)
+        limit = np.hypot(self.tint, doubt)
         channels = surface @ np.linalg.inv(TO_TONES)
         return Light(
             correction=share * channels,
             background=0 * channels if share else channels,
             tint=tint,
-            tint_excess=float(np.abs(tint / limit).max()),
+            tint_limit=limit,
             part_change=part,
             part_excess=float(np.abs(part / self.part.limit).max()),
             background_change=surface[:PLANE_TERMS],
@@ -89,7 +110,7 @@ class LightLimits:
 
     def _share_shown(self, part: Array, offered: Array) -> float:
         """How much of the background's change the part shows; 0 if it seems unchanged."""
-        part, offered = (part / self.part.limit).ravel(), (offered / self.part.limit).ravel()
+        part, offered = (part / self.tint).ravel(), (offered / self.tint).ravel()
         share = float(np.clip((part @ offered + 1e-2) / (offered @ offered + 1e-2), *ALIKE))
         # A change that fades towards the part, as a vignette does, is light unless it is refuted.
         worse = np.linalg.norm(part - share * offered) - np.linalg.norm(part)

@@ -33,23 +33,23 @@ def size_obstacle(size: Size, trained: Size | None, used_share: float) -> str | 
     return None
 
 
-def is_empty(view: View, limits: ViewLimits) -> bool:
-    return (
-        view.contrast < FEATURELESS * limits.low_contrast or view.area < NO_PART * limits.low_area
-    )
-
-
-def scene_obstacle(staged: Staged, view: View, limits: ViewLimits, setup: Setup) -> str | None:
-    lit = staged.lit
-    level = lit.scene.seen.mean()
+def emptiness(view: View, limits: ViewLimits) -> str | None:
+    """Why the photo shows no part, if it shows none."""
     if view.contrast < FEATURELESS * limits.low_contrast:
-        if level > NEARLY_WHITE:
+        if view.level > NEARLY_WHITE:
             return "The photo is white all over; check for glare, and that a part is in view."
-        if level < NEARLY_BLACK:
+        if view.level < NEARLY_BLACK:
             return "The photo is black; check the lamp and the lens, and that a part is in view."
         return "The photo is blank; check that a part is in view."
     if view.area < NO_PART * limits.low_area:
         return "No part like the trained one is in view."
+    return None
+
+
+def scene_obstacle(staged: Staged, view: View, limits: ViewLimits, setup: Setup) -> str | None:
+    lit = staged.lit
+    if empty := emptiness(view, limits):
+        return empty
     if lit.clipped > MOST_CLIPPED:
         return f"The photo is overexposed: {lit.clipped:.0%} of the part is plain white."
     if lit.gain.mean() < DIMMEST:

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from inspector.detection.geometry import angle_of, rigid
+from inspector.detection.geometry import angle_of, rigid, zoom_about
 from inspector.photos import Array, size_of
 
 ANGLES, RADII = 180, 20  # samples of the search for the angle
@@ -103,7 +103,7 @@ class Template:
         zoom = np.trace(rigid(-angle, 0, 0)[:2, :2] @ weighted) / np.trace(self._extent)
         zoom = np.clip(zoom, 1 / LARGEST_ZOOM, LARGEST_ZOOM)
         placed = rigid(angle, *(found @ (x, y, 1)))
-        pose = placed @ np.diag([zoom, zoom, 1]) @ rigid(0, -x, -y)
+        pose = placed @ rigid(0, -x, -y) @ zoom_about(self.centre, zoom)
         moved = np.linalg.norm((pose - start) @ (x, y, 1)) / max(x, y)
         turned = abs(angle_of(np.linalg.inv(start) @ pose))
         return (correlation, pose) if max(moved, turned) < LARGEST_REFINEMENT else (-1.0, start)

@@ -1,6 +1,7 @@
 """The scene autoencoder's view of a photo: where the part is, and how the scene should look."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -37,8 +38,9 @@ class Scene:
 def pieces(mask: Array, expected: int) -> list[Array]:
     """One mask for each separate part. Parts that touch lightly are parted, up to `expected`."""
     solid = (mask > 0.5).view(np.uint8)
-    tries = [drop_specks(grow(solid, -narrowing), PIECE) for narrowing in range(3)]
-    cores = next((t for t in tries if 0 < expected == cv2.connectedComponents(t)[0] - 1), tries[0])
+    plain = drop_specks(solid, PIECE)
+    tries = chain([plain], (drop_specks(grow(solid, -by), PIECE) for by in (1, 2) if expected))
+    cores = next((t for t in tries if expected == cv2.connectedComponents(t)[0] - 1), plain)
     if not cores.any():
         return []
     _, nearest = cv2.distanceTransformWithLabels(1 - cores, cv2.DIST_L2, 3)

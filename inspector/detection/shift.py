@@ -55,6 +55,10 @@ def _of_light(light: Light) -> list[tuple[float, Shift]]:
     if light.background_excess is None:
         return found
     change = in_words(light.background_change)
+    if light.curved:
+        part = in_words(light.part_change)
+        words = f"{part} than in training on the part, and {change} on the background"
+        return [*found, (light.background_excess, Shift("lighting", words))]
     if light.corrected:
         words = f"{change} than in training, on part and background alike"
         return [*found, (light.background_excess, Shift("lighting", words))]

@@ -1,6 +1,7 @@
 """Takes a photo to the point where only the part's own faults are left to see."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import cycle, islice
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from inspector.detection import residuals, scene
 from inspector.detection.crop import Window, cut
+from inspector.detection.curve import Curve, curves_for
 from inspector.detection.geometry import grow, hull, rescale, sample
 from inspector.detection.light import Light, LightLimits
 from inspector.detection.pose import Template, relief
@@ -17,6 +19,12 @@ from inspector.photos import Array, Size, size_of
 
 RIM = 2  # thumbnail pixels around the part that are inspected with it, for chips and burrs
 SECOND_LOOK = 0.06  # log units of change, past which the scene is read again without it
+UNEXPLAINED = (
+    0.6  # of the part's limit: what a factor on the light may leave before curves are tried
+)
+BELT_SHARE = 0.92  # of the belt in a crop, whose marks count as its pattern
+PATTERN_ROOM = 1.5  # of the pattern's depth; a mark on the rim that is deeper stays whole
+FAINTEST_PATTERN, DEEPEST_PATTERN = 4, 60  # grey levels
 ALWAYS, SOMETIMES = 0.9, 0.1  # shares of the good parts
 
 
@@ -41,6 +49,11 @@ class Setup:
         """The crop's size in cells."""
         return self.window.grid[0], self.window.grid[1] * self.tiles
 
+    def placements(self, poses: Sequence[Array], size: Size) -> tuple[Array, ...]:
+        """For each tile, from its cells to the pixels of a picture of the frame at `size`."""
+        from_cells = self.window.to_template @ rescale(self.window.grid, self.window.size)
+        return tuple(rescale(self.thumbnail_size, size) @ pose @ from_cells for pose in poses)
+
 
 @dataclass(frozen=True)
 class Lit:
@@ -50,6 +63,7 @@ class Lit:
     light: Light
     gain: Array  # (H, W, 3): the factor by which the light has changed
     clipped: float
+    has_background: bool
 
     @cached_property
     def whole_gain(self) -> Array:
@@ -57,9 +71,9 @@ class Lit:
         belt = residuals.gain_of(self.light.background, size_of(self.gain))
         return self.gain * (belt + (1 - belt) * self.scene.mask[..., None])
 
-    def relief(self, part: Array, has_background: bool) -> Array:
-        restored = self.scene.seen / self.whole_gain
-        return relief(restored, self.scene.mask, has_background) * (part > 0)
+    @cached_property
+    def relief(self) -> Array:
+        return relief(self.scene.seen / self.whole_gain, self.scene.mask, self.has_background)
 
 
 @dataclass(frozen=True)
@@ -77,7 +91,7 @@ def read_light(network: Network, limits: LightLimits, has_background: bool, seen
         measured = residuals.measure(view)
         light = limits.compare(measured)
         gain = residuals.gain_of(light.correction, size_of(seen))
-        return Lit(view, light, gain, measured.clipped)
+        return Lit(view, light, gain, measured.clipped, has_background)
 
     lit = read(None)
     # The network is blind to an even light by construction, but to other changes only by training.
@@ -85,10 +99,26 @@ def read_light(network: Network, limits: LightLimits, has_background: bool, seen
     return read(lit.whole_gain) if unforeseen > SECOND_LOOK else lit
 
 
+def _try_curves(network: Network, setup: Setup, lit: Lit) -> tuple[Lit, Curve | None]:
+    """The scene without a curve, if one explains the part clearly better than a factor does."""
+    first, best, chosen = lit.light, lit, None
+    if first.tint_excess < UNEXPLAINED or (first.background_excess or 0) < 1:
+        return lit, None
+    for curve in curves_for(lit.scene):
+        other = read_light(network, setup.light, True, curve.undo(lit.scene.seen))
+        other = replace(other, light=other.light.after(first))
+        if other.light.tint_excess < min(best.light.tint_excess, first.tint_excess * UNEXPLAINED):
+            best, chosen = other, curve
+    return best, chosen
+
+
 def stage(network: Network, setup: Setup, photo: Array) -> Staged:
     """`photo` is BGR bytes of any size."""
     thumbnail = scene.thumbnail(photo, setup.thumbnail_size)
     lit = read_light(network, setup.light, setup.has_background, thumbnail)
+    lit, curve = _try_curves(network, setup, lit)
+    if curve:
+        photo = cv2.LUT(photo, curve.undo_bytes())
     masks = scene.pieces(lit.scene.mask, setup.parts) if setup.parts > 1 else [lit.scene.mask]
     chosen = islice(cycle(masks or [lit.scene.mask]), setup.tiles)
     tiles = [
@@ -102,7 +132,7 @@ def _tile(setup: Setup, lit: Lit, part: Array, photo: Array) -> tuple[Array, Arr
     """One part's pose, crop and weight."""
     small, window, pose = setup.thumbnail_size, setup.window, np.eye(3)
     if setup.template is not None:
-        pose = setup.template.locate(lit.relief(part, setup.has_background), part)
+        pose = setup.template.locate(lit.relief * (part > 0), part)
         usual = sample(setup.template.mask, np.linalg.inv(pose), small)
         # A missing piece is not in the found mask, so also look where good parts have material.
         part = np.maximum(part, np.maximum(usual > ALWAYS, hull(part) * (usual > SOMETIMES)))
@@ -118,10 +148,21 @@ def _tile(setup: Setup, lit: Lit, part: Array, photo: Array) -> tuple[Array, Arr
 
 
 def _restore(crop: Array, lit: Lit, rim: Array, to_thumbnail: Array) -> Array:
-    """Undo the light, and fade what lies beyond the rim into the background as it was trained."""
-    kept = cv2.GaussianBlur(grow(rim, 1), (5, 5), 1)[..., None]
-    factor, fill = (
+    """Undo the light, and fade the belt into the background as it was trained.
+
+    Beyond the rim all of it goes. On the rim, only marks that the belt also shows elsewhere do.
+    """
+    covers = cv2.merge([cv2.GaussianBlur(grow(rim, 1), (5, 5), 1), lit.scene.mask, rim])
+    factor, expected, covers = (
         sample(field, to_thumbnail, size_of(crop), True)
-        for field in (kept / lit.whole_gain, (1 - kept) * lit.scene.expected)
+        for field in (1 / lit.whole_gain, lit.scene.expected, covers)
     )
-    return cv2.convertScaleAbs(crop * factor + fill)
+    kept, part, near = cv2.split(covers)
+    restored = crop * factor
+    marks = cv2.cvtColor(cv2.absdiff(restored, expected), cv2.COLOR_BGR2GRAY)
+    belt = marks[::3, ::3][near[::3, ::3] < 0.1]
+    depth = min(float(np.quantile(belt, BELT_SHARE)), DEEPEST_PATTERN) if len(belt) > 50 else 0
+    if depth > FAINTEST_PATTERN:
+        deeper = (marks / depth - 1.1) / (PATTERN_ROOM - 1.1)
+        kept = kept * np.clip(np.maximum(deeper, 2 * part - 0.5), 0, 1)
+    return cv2.convertScaleAbs(cv2.blendLinear(restored, expected, kept, 1 - kept))

@@ -1,14 +1,17 @@
 """From a finding and a threshold to the result that people and programs get."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from inspector.detection.detector import Finding
 from inspector.detection.heat import Region, regions_of
 from inspector.detection.shift import Cause
-from inspector.photos import Array
+from inspector.errors import PhotoError
+from inspector.photos import Array, Stamp
 
-Verdict = Literal["pass", "defect", "recapture", "error"]
+Verdict = Literal["pass", "review", "defect", "recapture", "error"]
+OUTLINED = ("review", "defect")  # the verdicts that come with regions
+NOT_IN_ROW = ("map", "finding", "stamp")
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Result:
     reason: str | None
     threshold: float
     version: int
+    review_threshold: float | None = None
     score: float | None = None
     shift: tuple[Cause, ...] = ()
     shift_details: tuple[str, ...] = ()
@@ -27,30 +31,51 @@ class Result:
     background_residual: float | None = None
     regions: tuple[Region, ...] = ()
     ms: float = 0.0
+    id: int | None = None  # of its row in the history
     map: Array | None = field(default=None, repr=False, compare=False)
     finding: Finding | None = field(default=None, repr=False, compare=False)
+    stamp: Stamp | None = field(default=None, repr=False, compare=False)
 
     def row(self) -> dict[str, Any]:
         """The result as plain values, for JSON, CSV and the history."""
-        row = {key: value for key, value in vars(self).items() if key not in ("map", "finding")}
+        row = {key: value for key, value in vars(self).items() if key not in NOT_IN_ROW}
         return row | {
             "shift": list(self.shift),
             "shift_details": list(self.shift_details),
             "regions": [asdict(region) for region in self.regions],
         }
 
+    def photo(self) -> Array:
+        """The pixels that were judged, if the file still holds them."""
+        if self.stamp is None:
+            raise PhotoError("The file could not be opened.")
+        return self.stamp.read()
 
-def verdict_of(score: float, judgeable: bool, threshold: float) -> Verdict:
+    def judged_at(self, threshold: float, review: float | None) -> "Result":
+        """The result that these thresholds give, with no map."""
+        if self.finding is None or (threshold, review) == (self.threshold, self.review_threshold):
+            return self
+        again = judge(self.path, self.finding, threshold, review, self.version)
+        return replace(again, ms=self.ms, id=self.id, stamp=self.stamp, map=None)
+
+
+def verdict_of(
+    score: float, judgeable: bool, threshold: float, review: float | None = None
+) -> Verdict:
     if not judgeable:
         return "recapture"
-    return "pass" if score <= threshold else "defect"
+    if score <= threshold:
+        return "pass"
+    return "review" if review is not None and score < review else "defect"
 
 
-def judge(path: str, finding: Finding, threshold: float, version: int) -> Result:
-    verdict = verdict_of(finding.score, finding.obstacle is None, threshold)
+def judge(
+    path: str, finding: Finding, threshold: float, review: float | None, version: int
+) -> Result:
+    verdict = verdict_of(finding.score, finding.obstacle is None, threshold, review)
     residual_map = finding.heat.render()
     reason, regions = finding.obstacle, tuple[Region, ...]()
-    if verdict == "defect":
+    if verdict in OUTLINED:
         regions = regions_of(residual_map, threshold)
         reason = _defect_reason(finding, regions)
     return Result(
@@ -59,6 +84,7 @@ def judge(path: str, finding: Finding, threshold: float, version: int) -> Result
         reason=reason,
         threshold=threshold,
         version=version,
+        review_threshold=review,
         score=finding.score,
         shift=tuple(shift.cause for shift in finding.shifts),
         shift_details=tuple(shift.description for shift in finding.shifts),

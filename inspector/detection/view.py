@@ -28,7 +28,8 @@ class View:
     # (2,): logs of finer over coarser contrast on the part. The first sees a slight blur. In a
     # strong one it sees only rounding noise, and the second takes over.
     sharpness: Array
-    contrast: float  # the frame's standard deviation, in grey levels
+    level: float  # the frame's mean, in grey levels
+    contrast: float  # and its standard deviation
     area: float  # the share of the frame that the part covers
     hidden: float  # the share of the part that lies outside the frame
 
@@ -44,10 +45,9 @@ class View:
         if template is not None and setup.parts == 1:  # loose parts have no place of their own
             position = (staged.poses[0] @ (*template.centre, 1))[:2] / setup.thumbnail_size
             angle = 0.0 if template.turns else angle_of(staged.poses[0])
-        contrast = float(cv2.meanStdDev(scene.seen)[1].mean())
-        return cls(
-            position, angle, zoom, _sharpness(staged), contrast, float(scene.mask.mean()), hidden
-        )
+        level, contrast = (float(values.mean()) for values in cv2.meanStdDev(scene.seen))
+        area = float(scene.mask.mean())
+        return cls(position, angle, zoom, _sharpness(staged), level, contrast, area, hidden)
 
 
 def _sharpness(staged: Staged) -> Array:

@@ -5,111 +5,123 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspector.errors import InspectorError
-from inspector.photos import Array
-
-GOOD = "good"
-MARGIN = 0.1  # of the last passing score: the most that a chosen threshold lies above it
-FEWEST_TO_BALANCE = 5  # photos of each side; fewer say less than the first threshold does
+from inspector.detection.verdict import Verdict, verdict_of
+from inspector.evaluation import goals, rates
+from inspector.evaluation.labels import GOOD
+from inspector.evaluation.ranks import Ranks
+from inspector.evaluation.rates import Projection, Rate
+from inspector.settings import Goal
+from inspector.storage.album import Photo
 
 
 @dataclass(frozen=True)
 class Scored:
-    name: str
-    file: str
-    label: str  # GOOD, or the kind of defect
+    photo: Photo
     score: float
     judgeable: bool
+
+    @property
+    def is_good(self) -> bool:
+        return self.photo.label == GOOD
+
+    def verdict(self, threshold: float, review: float | None = None) -> Verdict:
+        return verdict_of(self.score, self.judgeable, threshold, review)
 
 
 @dataclass(frozen=True)
 class Report:
+    """The fields are described in docs/command-line.md."""
+
     threshold: float
+    review_threshold: float | None
     good: int
     defective: int
     false_rejects: int
     escapes: int
+    good_to_review: int
+    defective_to_review: int
     precision: float | None
     recall: float | None
+    accuracy: float | None
+    f1: float | None
     auroc: float | None
+    caught_by_kind: dict[str, Rate]
+
+    @property
+    def false_reject_rate(self) -> Rate:
+        return Rate(self.false_rejects, self.good)
+
+    @property
+    def escape_rate(self) -> Rate:
+        return Rate(self.escapes, self.defective)
+
+    def on_the_line(self, defect_rate: float) -> Projection | None:
+        return rates.project(self.false_reject_rate, self.escape_rate, defect_rate)
 
 
 class Holdout:
     def __init__(self, photos: Sequence[Scored]) -> None:
         self.photos = tuple(photos)
-        # A photo that cannot be judged is rejected at every threshold.
-        ranks = np.array([p.score if p.judgeable else np.inf for p in photos], float)
-        is_good = np.array([p.label == GOOD for p in photos], bool)
-        self._good, self._defective = np.sort(ranks[is_good]), np.sort(ranks[~is_good])
+        self._ranks = np.array([p.score if p.judgeable else np.inf for p in photos], float)
+        self._good = np.array([photo.is_good for photo in photos], bool)
+        self.ranks = Ranks(self._ranks[self._good], self._ranks[~self._good])
+        labels = np.array([photo.photo.label for photo in photos], str)
+        kinds = np.unique(labels[~self._good]).tolist()
+        self._kinds = {kind: self._ranks[labels == kind] for kind in kinds}
 
-    def report(self, threshold: float) -> Report:
-        good, defective = len(self._good), len(self._defective)
-        false_rejects, escapes = map(int, self._errors(threshold))
+    def report(self, threshold: float, review: float | None = None) -> Report:
+        good, defective = len(self.ranks.good), len(self.ranks.defective)
+        false_rejects, escapes = map(int, self.ranks.errors(threshold))
         caught = defective - escapes
-        auroc = None
-        if good and defective:
-            below = sum(self._good.searchsorted(self._defective, s) for s in ("left", "right"))
-            auroc = float(np.mean(below) / 2 / good)
-        precision = caught / (caught + false_rejects) if caught + false_rejects else None
-        recall = caught / defective if defective else None
-        return Report(threshold, good, defective, false_rejects, escapes, precision, recall, auroc)
-
-    @property
-    def can_balance(self) -> bool:
-        sides = self._good, self._defective
-        return all(np.isfinite(side).sum() >= FEWEST_TO_BALANCE for side in sides)
-
-    def balanced(self) -> float:
-        """The threshold with the least sum of the false reject rate and the escape rate."""
-        if not self.can_balance:
-            raise InspectorError(
-                f"Balancing needs {FEWEST_TO_BALANCE} good and {FEWEST_TO_BALANCE} defective "
-                "holdout photos that can be judged; add more."
-            )
-        candidates = self._candidates()
-        false_rejects, escapes = self._errors(candidates)
-        cost = false_rejects * len(self._defective) + escapes * len(self._good)
-        return float(candidates[cost.argmin()])
-
-    def for_false_rejects(self, share: float) -> float:
-        """Of the thresholds that reject at most this share of good parts, the best for escapes."""
-        candidates = self._candidates_for(share, self._good, "good")
-        false_rejects, escapes = self._errors(candidates)
-        allowed = false_rejects <= share * len(self._good) + 1e-9
-        if not allowed.any():
-            raise InspectorError(
-                f"No threshold meets that: {false_rejects[-1]} of the {len(self._good)} good "
-                "holdout photos cannot be judged, and are rejected at every threshold."
-            )
-        # With no defect to show the cost of a higher threshold, stay as low as the goal allows.
-        ties = false_rejects if len(self._defective) else candidates
-        return float(candidates[np.lexsort((ties, escapes, ~allowed))[0]])
-
-    def for_escapes(self, share: float) -> float:
-        """Of the thresholds that pass at most this share of defects, the best for false rejects."""
-        candidates = self._candidates_for(share, self._defective, "defective")
-        false_rejects, escapes = self._errors(candidates)
-        allowed = escapes <= share * len(self._defective) + 1e-9
-        ties = escapes if len(self._good) else -candidates
-        return float(candidates[np.lexsort((ties, false_rejects, ~allowed))[0]])
-
-    def _errors(self, threshold: Array | float) -> tuple[Array, Array]:
-        passed = (
-            np.asarray(s.searchsorted(threshold, "right")) for s in (self._good, self._defective)
+        doubtful = (self._ranks > threshold) & (self._ranks < (review or 0))
+        return Report(
+            threshold=threshold,
+            review_threshold=review,
+            good=good,
+            defective=defective,
+            false_rejects=false_rejects,
+            escapes=escapes,
+            good_to_review=int(doubtful[self._good].sum()),
+            defective_to_review=int(doubtful[~self._good].sum()),
+            precision=Rate(caught, caught + false_rejects).share,
+            recall=Rate(caught, defective).share,
+            accuracy=Rate(good - false_rejects + caught, good + defective).share,
+            f1=Rate(2 * caught, caught + defective + false_rejects).share,
+            auroc=self.ranks.auroc,
+            caught_by_kind={
+                kind: Rate(int((ranks > threshold).sum()), len(ranks))
+                for kind, ranks in self._kinds.items()
+            },
         )
-        return len(self._good) - next(passed), next(passed)
 
-    def _candidates_for(self, share: float, side: Array, name: str) -> Array:
-        if not 0 <= share <= 1:
-            raise InspectorError(f"A goal is a fraction from 0 to 1, such as 0.02, not {share}.")
-        if not len(side):
-            raise InspectorError(f"That goal needs {name} holdout photos; add some first.")
-        return self._candidates()
+    def suggest(self, goal: Goal) -> float:
+        """Of the thresholds that meet a limit on one error, the best for the other is chosen."""
+        return goals.choose(self.ranks, goal)
 
-    def _candidates(self) -> Array:
-        """One threshold below all scores, and one a little above each."""
-        scores = np.unique([photo.score for photo in self.photos if photo.judgeable])
-        if not len(scores):
-            raise InspectorError("None of the holdout photos can be judged; add some that can.")
-        gaps = np.diff(scores, append=np.inf)
-        return np.r_[scores[0] * (1 - MARGIN), scores + np.minimum(gaps / 2, MARGIN * scores)]
+    def cross_validated(self, threshold: float, goal: Goal | None) -> tuple[Rate, Rate] | None:
+        """False rejects and escapes on photos that had no say in the threshold.
+
+        A line that was set by eye counts as aiming at the two error rates that it has.
+        """
+        if goal:
+            return goals.cross_validate(self.ranks, lambda others: goals.choose(others, goal))
+        report = self.report(threshold)
+        aims = report.false_reject_rate.share or 0, report.escape_rate.share or 0
+        return goals.cross_validate(self.ranks, lambda others: goals.closest_to(others, *aims))
+
+    def escapes(self, threshold: float, most: int | None = None) -> list[Scored]:
+        """The lowest scores first."""
+        return self._chosen(~self._good & (self._ranks <= threshold), self._ranks, most)
+
+    def false_rejects(self, threshold: float, most: int | None = None) -> list[Scored]:
+        """The highest scores first."""
+        return self._chosen(self._good & (self._ranks > threshold), -self._ranks, most)
+
+    def nearest_misses(self, threshold: float, most: int | None = None) -> list[Scored]:
+        """Photos that are judged rightly, the closest to the threshold first."""
+        right = (self._good == (self._ranks <= threshold)) & np.isfinite(self._ranks)
+        return self._chosen(right, np.abs(self._ranks - threshold), most)
+
+    def _chosen(self, wanted: np.ndarray, order: np.ndarray, most: int | None) -> list[Scored]:
+        places = np.flatnonzero(wanted)
+        return [self.photos[n] for n in places[order[places].argsort(kind="stable")[:most]]]

@@ -4,6 +4,7 @@ import multiprocessing
 import queue
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -91,19 +92,49 @@ class Latest(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._waiting: Callable[[], Any] | None = None
+        self._wanted = False
         self._job = Job(self)
         self._job.done.connect(lambda answer: self._answer(self.done, answer))
         self._job.failed.connect(lambda message: self._answer(self.failed, message))
 
     def ask(self, work: Callable[[], Any]) -> None:
+        self._wanted = True
         if self._job.running:
             self._waiting = work
         else:
             self._job.start(lambda _: work())
 
+    def forget(self) -> None:
+        """No answer is wanted any more."""
+        self._waiting, self._wanted = None, False
+
     def _answer(self, signal: Any, value: Any) -> None:
         work, self._waiting = self._waiting, None
         if work:
             self.ask(work)
-        else:
+        elif self._wanted:
             signal.emit(value)
+
+
+class InTurn(Job):
+    """Runs short pieces of work one after another, and drops none, even when the window closes."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._waiting = deque[Callable[[], Any]]()
+        self.done.connect(self._next)
+        self.failed.connect(self._next)
+
+    def add(self, work: Callable[[], Any]) -> None:
+        self._waiting.append(work)
+        self._next()
+
+    def abandon(self) -> None:
+        super().abandon()
+        while self._waiting:
+            perform(lambda _: self._waiting.popleft()(), queue.Queue(), threading.Event())
+
+    def _next(self) -> None:
+        if self._waiting and not self.running:
+            work = self._waiting.popleft()
+            self.start(lambda _: work())

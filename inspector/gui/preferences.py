@@ -1,10 +1,14 @@
 """What the window remembers on this PC, apart from any project."""
 
 from pathlib import Path
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QByteArray, QSettings
+from PySide6.QtWidgets import QSplitter, QWidget
 
 MOST_RECENT = 8
+
+T = TypeVar("T")
 
 
 def _store() -> QSettings:
@@ -13,19 +17,32 @@ def _store() -> QSettings:
     )
 
 
+def recall(name: str, otherwise: T) -> T:
+    value = _store().value(name, otherwise, type(otherwise))
+    return value if isinstance(value, type(otherwise)) else otherwise
+
+
+def remember(name: str, value: Any) -> None:
+    _store().setValue(name, value)
+
+
 def recent_projects() -> list[str]:
-    folders = _store().value("recent", [], list)
-    return list(map(str, folders)) if isinstance(folders, list) else []
+    return list(map(str, recall("recent", list[str]())))
 
 
 def remember_project(folder: Path) -> None:
-    folders = dict.fromkeys([str(folder), *recent_projects()])
-    _store().setValue("recent", list(folders)[:MOST_RECENT])
+    remember("recent", list(dict.fromkeys([str(folder), *recent_projects()]))[:MOST_RECENT])
 
 
 def backbone_folder() -> str | None:
-    return str(_store().value("backbone", "", str)) or None
+    return recall("backbone", "") or None
 
 
-def remember_backbone_folder(folder: str) -> None:
-    _store().setValue("backbone", folder)
+def remember_layout(pages: QWidget) -> None:
+    for splitter in pages.findChildren(QSplitter):
+        remember(f"layout/{splitter.objectName()}", splitter.saveState())
+
+
+def restore_layout(pages: QWidget) -> None:
+    for splitter in pages.findChildren(QSplitter):
+        splitter.restoreState(recall(f"layout/{splitter.objectName()}", QByteArray()))

@@ -1,57 +1,108 @@
-"""Colours and the look of the widgets."""
+"""Colours and the look of the widgets, dark or light."""
+
+from dataclasses import dataclass
+from typing import Literal
 
 import pyqtgraph
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
-WINDOW, PANEL, RAISED, LINE = "#14171c", "#1c2027", "#2a303a", "#39414e"
-TEXT, QUIET, ACCENT = "#e8ebf0", "#9aa4b2", "#2f74e0"
-GOOD, BAD, WARNING, BLUE = "#4cc38a", "#ff7078", "#f5b83d", "#6db3ff"
+Tone = Literal["text", "quiet", "good", "bad", "warning", "blue"]
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    panel: str
+    raised: str
+    line: str
+    selected: str
+    disabled: str
+    text: str
+    quiet: str
+    good: str
+    bad: str
+    warning: str
+    blue: str
+
+
+DARK = Colours(
+    *("#14171c", "#1c2027", "#2a303a", "#39414e", "#27436e", "#667080"),
+    *("#e8ebf0", "#9aa4b2", "#4cc38a", "#ff7078", "#f5b83d", "#6db3ff"),
+)
+LIGHT = Colours(
+    *("#e9ecf1", "#ffffff", "#f3f5f8", "#c5ccd6", "#cfe0fb", "#9aa4b2"),
+    *("#1b2027", "#566170", "#14753f", "#c0202d", "#8f5d00", "#1c5fc4"),
+)
+now = DARK
+
+# These show on both backgrounds, so plots need no redrawing when the theme changes.
+ACCENT, INK = "#2f74e0", "#808b9b"
+GOOD, BAD, WARNING, BLUE, VIOLET = "#2fa36b", "#e5535d", "#d99a16", "#3d8bfd", "#a371f7"
 
 # A sign and a word go with each colour, so that no verdict rests on colour alone.
-VERDICTS = {
-    "pass": ("✓ Pass", GOOD, "#17743f"),
-    "defect": ("✕ Defect", BAD, "#b82430"),
-    "recapture": ("↻ Recapture", WARNING, "#8f5d00"),
-    "error": ("! Error", QUIET, "#4c5462"),
+VERDICTS: dict[str, tuple[str, Tone, str]] = {
+    "pass": ("✓ Pass", "good", "#17743f"),
+    "review": ("? Review", "blue", "#1c5fc4"),
+    "defect": ("✕ Defect", "bad", "#b82430"),
+    "recapture": ("↻ Recapture", "warning", "#8f5d00"),
+    "error": ("! Error", "quiet", "#4c5462"),
 }
 
-STYLE = f"""
+STYLE = """
 QLabel[role="title"] {{ font-size: 30px; font-weight: 700; }}
 QLabel[role="heading"] {{ font-size: 15px; font-weight: 600; }}
-QLabel[role="figure"] {{ font-size: 26px; font-weight: 700; }}
-QLabel[role="quiet"] {{ color: {QUIET}; }}
-QLabel[role="hint"] {{ color: {QUIET}; font-size: 15px; padding: 24px; }}
-QFrame[role="panel"] {{ background: {PANEL}; border-radius: 8px; }}
-QAbstractItemView {{ background: {PANEL}; border: none; border-radius: 8px; outline: none; }}
-QHeaderView::section {{ background: {PANEL}; color: {QUIET}; border: none; padding: 6px; }}
-QListWidget::item {{ padding: 6px; }}
-QPushButton {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 6px;
-    padding: 7px 14px; outline: none; }}
-QPushButton:hover, QPushButton:focus {{ border-color: {BLUE}; }}
-QPushButton[role="main"] {{ background: {ACCENT}; color: white; font-weight: 600; }}
-QPushButton:disabled {{ background: {PANEL}; color: #667080; }}
-QComboBox, QDoubleSpinBox {{ min-height: 28px; }}
-QProgressBar {{ background: {RAISED}; border: none; border-radius: 4px; max-height: 8px; }}
-QProgressBar::chunk {{ background: {ACCENT}; border-radius: 4px; }}
-QTabWidget::pane {{ border: none; border-top: 1px solid {LINE}; }}
-QTabBar::tab {{ padding: 10px 26px; font-size: 15px; color: {QUIET};
-    border-bottom: 3px solid transparent; }}
-QTabBar::tab:selected {{ color: {TEXT}; border-bottom-color: {ACCENT}; }}
-QTabBar::tab:disabled {{ color: #4a5260; }}
+QLabel[role="figure"] {{ font-size: 24px; font-weight: 700; }}
+QLabel[role="quiet"], QLabel[tone="quiet"] {{ color: {quiet}; }}
+QLabel[role="hint"] {{ color: {quiet}; font-size: 15px; padding: 24px;
+    background: {panel}; border-radius: 8px; }}
+QLabel[tone="good"] {{ color: {good}; }}
+QLabel[tone="bad"] {{ color: {bad}; }}
+QLabel[tone="warning"] {{ color: {warning}; }}
+QLabel[tone="blue"] {{ color: {blue}; }}
+QFrame[role="panel"] {{ background: {panel}; border-radius: 8px; }}
+QAbstractItemView {{ background: {panel}; border: none; border-radius: 8px; }}
+QHeaderView::section {{ background: {panel}; color: {quiet}; border: none; padding: 5px; }}
+QTableWidget::item {{ padding-right: 6px; padding-left: 2px; }}
+QListWidget::item {{ padding: 5px; }}
+QPushButton {{ background: {raised}; border: 1px solid {line}; border-radius: 6px;
+    padding: 7px 12px; outline: none; }}
+QPushButton:hover, QPushButton:focus {{ border-color: {blue}; }}
+QPushButton:checked {{ background: {selected}; }}
+QPushButton[role="main"] {{ background: {accent}; color: white; font-weight: 600; }}
+QPushButton:disabled {{ background: {panel}; color: {disabled}; }}
+QPushButton::menu-indicator {{ image: none; }}
+QComboBox, QAbstractSpinBox, QLineEdit {{ min-height: 28px; }}
+QProgressBar {{ background: {line}; border: none; border-radius: 4px; max-height: 8px; }}
+QProgressBar::chunk {{ background: {accent}; border-radius: 4px; }}
+QTabWidget::pane {{ border: none; }}
+QTabBar {{ qproperty-drawBase: 0; }}
+QTabBar::tab {{ padding: 6px 10px; color: {quiet}; border-bottom: 3px solid transparent; }}
+QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
+#pages::pane {{ border-top: 1px solid {line}; }}
+#pages > QTabBar::tab {{ padding: 9px 16px; font-size: 15px; }}
 QSplitter::handle {{ background: transparent; }}
 """
 
 
-def apply() -> None:
-    QApplication.setStyle("Fusion")
-    palette, role = QPalette(QColor(RAISED), QColor(WINDOW)), QPalette.ColorRole
+def colour(tone: Tone) -> QColor:
+    return QColor(getattr(now, tone))
+
+
+def apply(window: QWidget, light: bool) -> None:
+    global now
+    now = LIGHT if light else DARK
+    palette, role = QPalette(QColor(now.raised), QColor(now.window)), QPalette.ColorRole
     for name in (role.WindowText, role.Text, role.ButtonText, role.HighlightedText):
-        palette.setColor(name, TEXT)
-        palette.setColor(QPalette.ColorGroup.Disabled, name, "#667080")
-    palette.setColor(role.Base, RAISED)
-    palette.setColor(role.Highlight, "#27436e")
+        palette.setColor(name, now.text)
+        palette.setColor(QPalette.ColorGroup.Disabled, name, now.disabled)
+    palette.setColor(role.Base, now.panel if light else now.raised)
+    palette.setColor(role.PlaceholderText, now.quiet)
+    palette.setColor(role.Highlight, now.selected)
     QApplication.setPalette(palette)
     pyqtgraph.setConfigOptions(
-        imageAxisOrder="row-major", background=PANEL, foreground=QUIET, antialias=True
+        imageAxisOrder="row-major", background=now.panel, foreground=INK, antialias=True
     )
+    for plot in window.findChildren(pyqtgraph.GraphicsView):
+        plot.setBackground(now.panel)
+    window.setStyleSheet(STYLE.format(accent=ACCENT, **vars(now)))

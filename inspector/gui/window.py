@@ -1,90 +1,63 @@
-"""The window: the start page, or the pages of one open project."""
+"""The window: its menus, and the start page or the pages of one open project."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from os import fspath
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabWidget
+from PySide6.QtCore import QByteArray, QObject
+from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
 from inspector.errors import InspectorError
 from inspector.gui import preferences, theme
 from inspector.gui.jobs import Job
-from inspector.gui.pages.inspect import InspectPage
 from inspector.gui.pages.start import StartPage
-from inspector.gui.pages.threshold import ThresholdPage
-from inspector.gui.pages.train import TrainPage
-from inspector.gui.widgets.basics import boxed, button, label, row
+from inspector.gui.tabs import Pages
+from inspector.gui.widgets import dialogs
 from inspector.photos import PathLike
 from inspector.project import Project
 
 TITLE = "Anomaly Inspector"
 
 
-class Pages(QTabWidget):
-    """The pages of one project, in the order of the work."""
-
-    def __init__(self, project: Project) -> None:
-        super().__init__()
-        self.project = project
-        self.train, self.inspect = TrainPage(project), InspectPage(project)
-        self.threshold = ThresholdPage(project)
-        self._pages = (self.train, self.inspect, self.threshold)
-        for page, name in zip(
-            self._pages, ("&1  Train", "&2  Inspect", "&3  Threshold"), strict=True
-        ):
-            self.addTab(page, name)
-            page.changed.connect(self.refresh)
-        self.status = label(role="quiet")
-
-    def refresh(self) -> None:
-        try:
-            active = [version for version in self.project.versions() if version.active]
-            for page in self._pages:
-                page.refresh()
-        except InspectorError as error:
-            self._pages[self.currentIndex()].bar.complain(str(error))
-            return
-        for page in (self.inspect, self.threshold):
-            self.setTabEnabled(self.indexOf(page), bool(active))
-        state = f"version {active[0].number}" if active else "not trained yet"
-        self.status.setText(f"{self.project.folder.name}  ·  {state}")
-
-    def may_close(self) -> bool:
-        return not self.train.job.running or self.train.confirm("Stop the work on the Train page?")
-
-
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         _collect_garbage_here()
-        theme.apply()
-        self.setStyleSheet(theme.STYLE)
-        self.resize(1280, 820)
+        QApplication.setStyle("Fusion")
+        theme.apply(self, preferences.recall("light", False))
+        self.resize(1320, 860)
+        self.restoreGeometry(preferences.recall("geometry", QByteArray()))
         self.pages: Pages | None = None
         self.start = StartPage()
         self.start.opened.connect(self.open)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start)
         self.setCentralWidget(self._stack)
-        self.setWindowTitle(TITLE)
+
+        menu = self.menuBar().addMenu("&Project")
+        self._close = _action(menu, "&Close project", "Ctrl+W", self.close_project)
+        self.lock = _action(menu, "", "Ctrl+L", self._toggle_lock)
+        _action(menu, "&Quit", "Ctrl+Q", self.close)
+        menu = self.menuBar().addMenu("&View")
+        self.operator = _action(menu, "&Operator mode", "Ctrl+E", self._switch_mode, False)
+        self.light = _action(
+            menu, "&Light theme", "Ctrl+T", self._switch_theme, theme.now is theme.LIGHT
+        )
+        _action(menu, "&Full screen", "F11", self._switch_screen)
+        _action(self.menuBar().addMenu("&Help"), "&Keys", "F1", lambda: dialogs.show_keys(self))
+        self._show_mode(preferences.recall("operator", False))
 
     def open(self, project: Project, to_inspect: Sequence[PathLike] = ()) -> None:
         if not self.close_project():
             return
         preferences.remember_project(project.folder)
         self.pages = pages = Pages(project)
-        corner = row(pages.status, button("Close project", self.close_project))
-        corner.setContentsMargins(0, 4, 14, 4)
-        corner.setSpacing(14)
-        pages.setCornerWidget(boxed(corner), Qt.Corner.TopRightCorner)
+        preferences.restore_layout(pages)
         self._stack.setCurrentIndex(self._stack.addWidget(pages))
-        self.setWindowTitle(f"{project.folder.name} - {TITLE}")
-        pages.refresh()
-        if pages.isTabEnabled(pages.indexOf(pages.inspect)):
-            pages.setCurrentWidget(pages.inspect)
+        self._show_mode(self.operator.isChecked() or self._locked())
+        pages.begin()
         if to_inspect:
             pages.inspect.receive([fspath(path) for path in to_inspect])
 
@@ -92,18 +65,85 @@ class Window(QMainWindow):
         if self.pages:
             if not self.pages.may_close():
                 return False
+            preferences.remember_layout(self.pages)
             _stop_jobs(self.pages)
             self._stack.removeWidget(self.pages)
             self.pages.deleteLater()
             self.pages = None
             self.start.refresh()
-            self.setWindowTitle(TITLE)
+            self._show_mode(preferences.recall("operator", False))
         return True
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.close_project())
         if event.isAccepted():
+            preferences.remember("geometry", self.saveGeometry())
             _stop_jobs(self)
+
+    def _locked(self) -> bool:
+        return self.pages is not None and self.pages.project.options().pin is not None
+
+    def _show_mode(self, operator: bool) -> None:
+        self.operator.setChecked(operator)
+        self.start.show_mode(operator)
+        self._close.setEnabled(self.pages is not None)
+        self.lock.setVisible(self.pages is not None and not operator)
+        self.lock.setText("Remove the &PIN" if self._locked() else "Lock with a &PIN…")
+        self.setWindowTitle(f"{self.pages.project.folder.name} - {TITLE}" if self.pages else TITLE)
+        if self.pages:
+            self.pages.show_mode(operator)
+
+    def _switch_mode(self) -> None:
+        operator = self.operator.isChecked()
+        if self.pages and operator:
+            self.pages.project.enter_pin(None)
+        elif self.pages and self._locked():
+            pin = dialogs.ask_pin(self, "The engineer's PIN:")
+            operator = pin is None or not self._attempt(lambda project: project.enter_pin(pin))
+        preferences.remember("operator", operator)
+        self._show_mode(operator)
+
+    def _toggle_lock(self) -> None:
+        if self._locked():
+            self._attempt(lambda project: project.set_pin(None), "The PIN is removed.")
+        elif pin := dialogs.ask_pin(self, "A PIN for the threshold and the engineer's pages:"):
+
+            def lock(project: Project) -> None:
+                if dialogs.ask_pin(self, "The same PIN again:") != pin:
+                    raise InspectorError("The two PINs differ, so nothing is locked.")
+                project.set_pin(pin)
+                project.enter_pin(pin)
+
+            self._attempt(lock, "From now on, leaving operator mode (Ctrl+E) needs the PIN.")
+        self._show_mode(False)
+
+    def _attempt(self, call: Callable[[Project], None], success: str = "") -> bool:
+        assert self.pages
+        try:
+            call(self.pages.project)
+        except InspectorError as error:
+            self.pages.current.bar.complain(str(error))
+            return False
+        self.pages.current.bar.say(success)
+        return True
+
+    def _switch_theme(self) -> None:
+        preferences.remember("light", self.light.isChecked())
+        theme.apply(self, self.light.isChecked())
+
+    def _switch_screen(self) -> None:
+        self.showNormal() if self.isFullScreen() else self.showFullScreen()
+
+
+def _action(
+    menu: QMenu, text: str, keys: str, slot: Callable[[], object], checked: bool | None = None
+) -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(keys))
+    action.setCheckable(checked is not None)
+    action.setChecked(bool(checked))
+    action.triggered.connect(lambda: slot())
+    return action
 
 
 def _stop_jobs(owner: QObject) -> None:

@@ -40,8 +40,12 @@ def perform(work: Work, messages: Any, stop: Any) -> None:
         messages.put(("failed", f"Something unexpected went wrong: {error!r}"))
 
 
-def train(folder: Path, settings: Settings, backbone: str | None, report: OnProgress) -> Training:
-    return Project(folder).train(settings=settings, backbone=backbone, on_progress=report)
+def train(
+    folder: Path, settings: Settings, afresh: bool, backbone: str | None, report: OnProgress
+) -> Training:
+    return Project(folder).train(
+        settings=settings, afresh=afresh, backbone=backbone, on_progress=report
+    )
 
 
 def build_demo(folder: Path, backbone: str | None, report: OnProgress) -> Path:

@@ -5,15 +5,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from sqlite3 import Connection
+from typing import TypeVar
 
 from inspector import photos
 from inspector.errors import InspectorError, PhotoError
-from inspector.photos import Array, Size
+from inspector.photos import Array, Size, Stamp
 from inspector.progress import OnProgress, counting
-from inspector.storage.database import now
+from inspector.storage import batches
+from inspector.storage.database import as_text
 from inspector.storage.files import move_in
 
 FOLDER = "photos"
+
+Source = TypeVar("Source", bound=str | Stamp)  # a file as it is now, or as it was inspected
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,8 @@ class Photo:
     name: str
     size: Size
     white: int
-    label: str | None  # None for a training photo
+    label: str | None  # set for a holdout photo
+    batch: str | None = None  # set for a training photo
 
     def read(self) -> Array:
         try:
@@ -44,105 +49,100 @@ class Intake:
     refused: dict[str, str] = field(default_factory=dict)  # the reason, by path
 
 
-def training(sql: Connection, project: Path) -> list[Photo]:
-    return _select(sql, project, "batch IS NOT NULL")
-
-
-def holdout(sql: Connection, project: Path) -> list[Photo]:
-    return _select(sql, project, "label IS NOT NULL")
-
-
-def _select(sql: Connection, project: Path, condition: str) -> list[Photo]:
+def every(sql: Connection, project: Path) -> dict[str, Photo]:
+    """By id, oldest first. Photos that were removed have neither label nor batch."""
     rows = sql.execute(
-        f"SELECT id, file, name, width, height, white, label FROM photos WHERE {condition} "
-        "ORDER BY rowid"
+        "SELECT photos.id, file, photos.name, width, height, white, label, batches.name "
+        "FROM photos LEFT JOIN batches ON batch = batches.id ORDER BY photos.rowid"
     )
-    return [
-        Photo(key, project / FOLDER / Path(file).name, name, (width, height), white, label)
-        for key, file, name, width, height, white, label in rows
-    ]
+    folder = project / FOLDER
+    return {
+        key: Photo(key, folder / Path(file).name, name, (width, height), white, label, batch)
+        for key, file, name, width, height, white, label, batch in rows
+    }
 
 
-def roles(sql: Connection) -> dict[str, str | None]:
-    """The label of each holdout photo, and None for each that is or has been used in training."""
-    rows = sql.execute(
-        "SELECT id, label FROM photos WHERE label IS NOT NULL OR batch IS NOT NULL "
-        "UNION SELECT photo, NULL FROM version_photos"
-    )
-    return dict(rows.fetchall())
+def in_versions(sql: Connection) -> set[str]:
+    return {key for (key,) in sql.execute("SELECT DISTINCT photo FROM version_photos")}
 
 
-def take_in(
-    labels: Mapping[str, str | None],
-    taken: Mapping[str, str | None],
-    present: Iterable[Photo],
-    workspace: Path,
-    on_progress: OnProgress,
-) -> Intake:
-    """Check files and copy them to the workspace. A label of None asks for training.
-
-    `taken` is from `roles`, and `present` holds the photos that need no adding.
-    """
-    intake, there = Intake(), {photo.id: photo.label for photo in present}
-    offered: dict[str, dict[str, Photo]] = {}
-    for path in counting(on_progress, "Adding photos", list(labels)):
+def copy_in(
+    labels: Mapping[Source, str | None], workspace: Path, on_progress: OnProgress
+) -> dict[Source, Photo | str]:
+    """Each file as a photo in the workspace, or why it is none. No label asks for training."""
+    copies: dict[Source, Photo | str] = {}
+    for source in counting(on_progress, "Adding photos", list(labels)):
         try:
-            photo = _copy(path, labels[path], workspace)
+            copies[source] = _copy(source, labels[source], workspace)
         except PhotoError as error:
-            intake.refused[path] = str(error)
+            copies[source] = str(error)
+    return copies
+
+
+def admit(sql: Connection, project: Path, copies: Mapping[Source, Photo | str]) -> Intake:
+    """Decide which of the copies are new, and may have the role that they ask for."""
+    intake, known, trained_on = Intake(), every(sql, project), in_versions(sql)
+    offered: dict[str, list[tuple[str, Photo]]] = {}
+    for source, copy in copies.items():
+        if isinstance(copy, str):
+            intake.refused[_path(source)] = copy
         else:
-            offered.setdefault(photo.id, {})[path] = photo
-    for key, copies in offered.items():
-        photo, reason = next(iter(copies.values())), None
-        if len({copy.label for copy in copies.values()}) > 1:
+            offered.setdefault(copy.id, []).append((_path(source), copy))
+    for key, same in offered.items():
+        photo, there, reason = same[0][1], known.get(key), None
+        label, batch = (there.label, there.batch) if there else (None, None)
+        if len({copy.label for _, copy in same}) > 1:
             reason = "The same photo is there under different labels."
-        elif key in taken and (taken[key] is None) != (photo.label is None):
+        elif label if photo.label is None else batch or key in trained_on:
             other = "the holdout" if photo.label is None else "training"
             reason = f"The same photo is used in {other}, and no photo may be in both."
         if reason:
-            intake.refused |= dict.fromkeys(copies, reason)
-        elif key in there and there[key] == photo.label:
-            intake.duplicates += len(copies)
+            intake.refused |= {path: reason for path, _ in same}
+        elif (label or batch) and label == photo.label:
+            intake.duplicates += len(same)
         else:
             intake.added.append(photo)
-            intake.duplicates += len(copies) - 1
+            intake.duplicates += len(same) - 1
     return intake
 
 
-def _copy(path: str, label: str | None, workspace: Path) -> Photo:
-    data = photos.read_bytes(path)
-    pixels = photos.decode(data)
+def _path(source: str | Stamp) -> str:
+    return source.file if isinstance(source, Stamp) else source
+
+
+def _copy(source: str | Stamp, label: str | None, workspace: Path) -> Photo:
+    data = source.read_bytes() if isinstance(source, Stamp) else photos.read_bytes(source)
+    pixels, path = photos.decode(data), Path(_path(source))
     digest = hashlib.sha256(repr(pixels.shape).encode())
     digest.update(pixels.data)
-    suffix = Path(path).suffix.lower()
+    suffix = path.suffix.lower()
     file = workspace / (digest.hexdigest() + (suffix if suffix in photos.SUFFIXES else ""))
     file.write_bytes(data)
     size, white = photos.size_of(pixels), photos.white_level(pixels)
     return Photo(
-        digest.hexdigest(), file, _text(Path(path).name), size, white, label and _text(label)
+        digest.hexdigest(), file, as_text(path.name), size, white, label and as_text(label)
     )
 
 
-def _text(name: str) -> str:
-    """File names may hold bytes that are no text, and SQLite refuses those."""
-    return name.encode(errors="replace").decode()
-
-
-def keep(sql: Connection, project: Path, intake: Intake, batch_name: str = "") -> None:
+def keep(sql: Connection, project: Path, intake: Intake, batch_name: str | None = None) -> None:
     """Move the added photos from the workspace into the project, and record them."""
-    batch = None
-    if any(photo.label is None for photo in intake.added):
-        new = "INSERT INTO batches (name, added) VALUES (?, ?)"
-        batch = sql.execute(new, (_text(batch_name), now())).lastrowid
+    batch = batches.open_batch(sql, batch_name) if intake.added and batch_name is not None else None
     for place, photo in enumerate(intake.added):
         ((file,),) = sql.execute(
             "INSERT INTO photos VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
             "SET batch = excluded.batch, label = excluded.label RETURNING file",
             (photo.id, photo.file.name, photo.name, *photo.size, photo.white, batch, photo.label),
         ).fetchall()
-        intake.added[place] = replace(photo, file=project / FOLDER / Path(file).name)
+        kept = project / FOLDER / Path(file).name
+        intake.added[place] = replace(photo, file=kept, batch=batch_name)
         if file == photo.file.name:
-            move_in(photo.file, project / FOLDER / file)
+            move_in(photo.file, kept)
+
+
+def relabel(sql: Connection, key: str, label: str) -> None:
+    query = "UPDATE photos SET label = ? WHERE id = ? AND label IS NOT NULL"
+    if not sql.execute(query, (as_text(label), key)).rowcount:
+        raise InspectorError("That photo is not in the holdout.")
 
 
 def release(sql: Connection, ids: Iterable[str]) -> None:

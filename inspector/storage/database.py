@@ -9,12 +9,18 @@ from pathlib import Path
 from inspector.errors import InspectorError
 
 FILE = "project.sqlite"
-FORMAT = 1
+FORMAT = 2
 CLUTTER = (".ds_store", "thumbs.db", "desktop.ini")  # a folder with only these counts as empty
 WAIT = 30  # seconds, for another program's transaction
 
 TABLES = """
-CREATE TABLE batches (id INTEGER PRIMARY KEY, name TEXT NOT NULL, added TEXT NOT NULL);
+CREATE TABLE options (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE batches (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    added TEXT NOT NULL,
+    included INTEGER NOT NULL DEFAULT 1
+);
 CREATE TABLE photos (
     id TEXT PRIMARY KEY,  -- the SHA-256 of the decoded pixels
     file TEXT NOT NULL,
@@ -26,10 +32,18 @@ CREATE TABLE photos (
     label TEXT,  -- set for a holdout photo
     CHECK (batch IS NULL OR label IS NULL)
 );
+CREATE TABLE zones (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    photo TEXT NOT NULL REFERENCES photos,
+    points TEXT NOT NULL
+);
 CREATE TABLE versions (
     number INTEGER PRIMARY KEY,
     created TEXT NOT NULL,
     settings TEXT NOT NULL,
+    zones TEXT NOT NULL,  -- those that it was trained with
+    based_on INTEGER REFERENCES versions,
     checksums TEXT NOT NULL,
     has_background INTEGER NOT NULL,
     smallest_defect INTEGER,
@@ -46,8 +60,13 @@ CREATE TABLE thresholds (  -- a version's last row is in force
     id INTEGER PRIMARY KEY,
     version INTEGER NOT NULL REFERENCES versions,
     time TEXT NOT NULL,
+    who TEXT NOT NULL,
+    note TEXT NOT NULL,
     value REAL NOT NULL,
-    source TEXT NOT NULL
+    review REAL,
+    source TEXT NOT NULL,
+    goal TEXT,
+    undo_to INTEGER REFERENCES thresholds
 );
 CREATE TABLE holdout_scores (
     version INTEGER NOT NULL REFERENCES versions,
@@ -56,12 +75,31 @@ CREATE TABLE holdout_scores (
     judgeable INTEGER NOT NULL,
     PRIMARY KEY (version, photo)
 );
-CREATE TABLE history (id INTEGER PRIMARY KEY, time TEXT NOT NULL, result TEXT NOT NULL);
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY,
+    time TEXT NOT NULL,
+    result TEXT NOT NULL,
+    stamp TEXT  -- the file's absolute path and digest, if it could be opened
+);
+CREATE TABLE reviews (  -- an inspection's last row is in force
+    id INTEGER PRIMARY KEY,
+    inspection INTEGER NOT NULL REFERENCES history,
+    time TEXT NOT NULL,
+    who TEXT NOT NULL,
+    label TEXT NOT NULL,
+    queued TEXT REFERENCES photos  -- the photo, if this review added it to the project
+);
+CREATE INDEX reviews_by_inspection ON reviews (inspection);
 """
 
 
 def now() -> str:
     return datetime.now().astimezone().isoformat(timespec="milliseconds")
+
+
+def as_text(name: str) -> str:
+    """Names may hold bytes that are no text, and SQLite refuses those."""
+    return name.encode(errors="replace").decode()
 
 
 class Database:
@@ -76,6 +114,11 @@ class Database:
         if found > FORMAT:
             raise InspectorError(
                 f"{folder} was saved by a newer Anomaly Inspector; update this one."
+            )
+        if found == 1:
+            raise InspectorError(
+                f"{folder} was saved before the first release; train a new project on the photos "
+                f"in {folder / 'photos'}."
             )
         if found != FORMAT:
             raise InspectorError(f"{folder / FILE} is damaged or does not belong to a project.")

@@ -1,21 +1,35 @@
-"""Trained versions, their thresholds and their scores on the holdout."""
+"""Trained versions, and their scores on the holdout."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from sqlite3 import Connection
-from typing import Any, Literal
 
+import msgspec
+
+from inspector.detection.zones import Zone
 from inspector.errors import InspectorError
-from inspector.settings import Settings
+from inspector.settings import Goal, Settings
+from inspector.storage import options, thresholds
 from inspector.storage.database import now
 from inspector.storage.files import checksums, move_in
 
 FOLDER = "versions"
 
-Source = Literal["first", "holdout", "person"]  # what chose a threshold
 Scores = Mapping[str, tuple[float, bool]]  # by photo: the score, and whether it can be judged
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a training found out. Photos are named by their ids."""
+
+    first_threshold: float
+    has_background: bool
+    smallest_defect: int | None
+    built_on_base: bool
+    kept_aside: Collection[str]
+    odd: Collection[str]
 
 
 @dataclass(frozen=True)
@@ -23,78 +37,93 @@ class Version:
     number: int
     created: str
     settings: Settings
+    zones: tuple[Zone, ...]  # those that it was trained with
+    based_on: int | None  # the version whose networks it was trained on from
     has_background: bool
     smallest_defect: int | None  # pixels across; None if it could not be measured
     active: bool
     threshold: float
-    threshold_source: Source
+    review_threshold: float | None
+    threshold_source: thresholds.Source
+    goal: Goal | None  # the one last applied
     photos: int
     odd_photos: tuple[str, ...]  # the ids of training photos that look unlike the rest
+
+    @property
+    def chosen_for(self) -> Goal | None:
+        """The goal that gave the threshold in force, if one did."""
+        return self.goal if self.threshold_source == "holdout" else None
 
 
 def every(sql: Connection) -> list[Version]:
     rows = sql.execute(
-        "SELECT number, created, settings, has_background, smallest_defect, active, value, source,"
-        " (SELECT count(*) FROM version_photos WHERE version = number),"
+        "SELECT number, created, settings, zones, based_on, has_background, smallest_defect,"
+        " active, (SELECT count(*) FROM version_photos WHERE version = number),"
         " (SELECT json_group_array(photo) FROM version_photos WHERE version = number AND odd)"
-        " FROM versions JOIN thresholds"
-        " ON id = (SELECT max(id) FROM thresholds WHERE version = number) ORDER BY number"
-    )
-    return [_version(*row) for row in rows]
-
-
-def _version(number: int, created: str, settings: str, *rest: Any) -> Version:
-    background, smallest, active, threshold, source, photos, odd = rest
-    return Version(
-        number=number,
-        created=created,
-        settings=Settings(**json.loads(settings)),
-        has_background=bool(background),
-        smallest_defect=smallest,
-        active=bool(active),
-        threshold=threshold,
-        threshold_source=source,
-        photos=photos,
-        odd_photos=tuple(json.loads(odd)),
-    )
+        " FROM versions ORDER BY number"
+    ).fetchall()
+    lines = thresholds.in_force(sql)
+    return [
+        Version(
+            number=number,
+            created=created,
+            settings=Settings(**json.loads(settings)),
+            zones=msgspec.json.decode(zones, type=tuple[Zone, ...]),
+            based_on=base,
+            has_background=bool(belt),
+            smallest_defect=smallest,
+            active=bool(active),
+            threshold=lines[number].new,
+            review_threshold=lines[number].new_review,
+            threshold_source=lines[number].source,
+            goal=lines[number].goal,
+            photos=photos,
+            odd_photos=tuple(json.loads(odd)),
+        )
+        for number, created, settings, zones, base, belt, smallest, active, photos, odd in rows
+    ]
 
 
 def add(
     sql: Connection,
     project: Path,
     trained: Path,
+    outcome: Outcome,
+    ids: Sequence[str],
     settings: Settings,
-    has_background: bool,
-    smallest_defect: int | None,
+    zones: Sequence[Zone],
+    base: int | None,
 ) -> int:
     """Move the folder `trained` into the project as its next version, and return the number."""
-    sums = json.dumps(checksums(trained))
     ((number,),) = sql.execute(
-        "INSERT INTO versions (created, settings, checksums, has_background, smallest_defect) "
-        "VALUES (?, ?, ?, ?, ?) RETURNING number",
-        (now(), json.dumps(asdict(settings)), sums, has_background, smallest_defect),
+        "INSERT INTO versions (created, settings, zones, based_on, checksums, has_background,"
+        " smallest_defect) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING number",
+        (
+            now(),
+            json.dumps(asdict(settings)),
+            msgspec.json.encode(zones).decode(),
+            base if outcome.built_on_base else None,
+            json.dumps(checksums(trained)),
+            outcome.has_background,
+            outcome.smallest_defect,
+        ),
     ).fetchall()
+    rows = [(number, key, key in outcome.kept_aside, key in outcome.odd) for key in ids]
+    sql.executemany("INSERT INTO version_photos VALUES (?, ?, ?, ?)", rows)
     move_in(trained, project / FOLDER / str(number))
     return int(number)
 
 
-def record_photos(
-    sql: Connection,
-    number: int,
-    ids: Iterable[str],
-    kept_aside: Collection[int],
-    odd: Collection[int],
-) -> None:
-    """`kept_aside` and `odd` are places in `ids`."""
-    rows = [(number, key, place in kept_aside, place in odd) for place, key in enumerate(ids)]
-    sql.executemany("INSERT INTO version_photos VALUES (?, ?, ?, ?)", rows)
+def photos_of(sql: Connection, number: int) -> dict[str, bool]:
+    """Whether each of its photos was kept aside, in the order of their ids."""
+    query = "SELECT photo, kept_aside FROM version_photos WHERE version = ? ORDER BY photo"
+    return {key: bool(kept) for key, kept in sql.execute(query, (number,))}
 
 
 def checked_folder(sql: Connection, project: Path, number: int) -> Path:
     """The version's folder, once its files are known to be as they were trained."""
-    (recorded,) = sql.execute(
-        "SELECT checksums FROM versions WHERE number = ?", (number,)
-    ).fetchone()
+    query = "SELECT checksums FROM versions WHERE number = ?"
+    (recorded,) = sql.execute(query, (number,)).fetchone()
     folder = project / FOLDER / str(number)
     found = checksums(folder)
     for name, checksum in json.loads(recorded).items():
@@ -107,23 +136,21 @@ def checked_folder(sql: Connection, project: Path, number: int) -> Path:
 
 
 def activate(sql: Connection, number: int) -> None:
+    query = "SELECT number FROM versions WHERE active AND number != ?"
+    for (previous,) in sql.execute(query, (number,)).fetchall():
+        options.change(sql, previous_version=previous)
     sql.execute("UPDATE versions SET active = (number = ?)", (number,))
 
 
-def set_threshold(sql: Connection, number: int, value: float, source: Source) -> None:
-    sql.execute(
-        "INSERT INTO thresholds (version, time, value, source) VALUES (?, ?, ?, ?)",
-        (number, now(), value, source),
-    )
-
-
 def holdout_scores(sql: Connection, number: int) -> Scores:
-    rows = sql.execute(
-        "SELECT photo, score, judgeable FROM holdout_scores WHERE version = ?", (number,)
-    )
-    return {photo: (score, bool(judgeable)) for photo, score, judgeable in rows}
+    query = "SELECT photo, score, judgeable FROM holdout_scores WHERE version = ?"
+    return {photo: (score, bool(ok)) for photo, score, ok in sql.execute(query, (number,))}
 
 
 def record_scores(sql: Connection, number: int, scores: Scores) -> None:
     rows = [(number, photo, *values) for photo, values in scores.items()]
     sql.executemany("INSERT OR REPLACE INTO holdout_scores VALUES (?, ?, ?, ?)", rows)
+
+
+def forget_scores(sql: Connection) -> None:
+    sql.execute("DELETE FROM holdout_scores")

@@ -14,8 +14,7 @@ from inspector.training.plan import PLANTING, Plan
 DEVIATIONS = 2.15  # of the log score; its tail is long, so a few percent of good parts lie beyond
 USUAL_DEVIATION = 0.1  # of good parts' log scores; it stands in for what few photos cannot show
 USUAL_WEIGHT = 8  # photos
-STRAY = 3.5  # robust deviations past which a training photo is not like the rest
-HALF_LEARNED = 0.75
+STRAY = 3.5  # robust deviations past which a photo does not count for the first threshold
 MARKS = 10  # planted for each size
 FOUND = 0.9  # the share of marks that must be found
 MARK_CONTRAST = 80  # grey levels
@@ -23,14 +22,11 @@ MARK_SIZES = 4 * 0.7 ** np.arange(10)  # diameters, in cells
 FIRST_MARK_SIZE = 4  # the place in MARK_SIZES where the search starts
 
 
-def strays(scores: Array, fitted: bool = False) -> Array:
+def strays(scores: Array, deviations: float = STRAY) -> Array:
     """Which of these scores of supposedly good photos lie far above the rest."""
     above = np.log(scores / np.median(scores))
     deviation = 1.4826 * np.median(above[above >= 0])
-    # A network half learns a defect that it is fitted on, which then stands out less.
-    return np.asarray(
-        above > STRAY * max(deviation, USUAL_DEVIATION) * (HALF_LEARNED if fitted else 1)
-    )
+    return np.asarray(above > deviations * max(deviation, USUAL_DEVIATION))
 
 
 def first_threshold(scores: Array) -> float:
@@ -43,13 +39,13 @@ def first_threshold(scores: Array) -> float:
     return float(np.median(scores) * np.exp(DEVIATIONS * (1 + 0.5 / len(scores)) * deviation))
 
 
-def smallest_defect(detector: Detector, plan: Plan) -> int | None:
+def smallest_defect(detector: Detector, plan: Plan, kept_aside: Sequence[int]) -> int | None:
     """The diameter, in pixels, of the smallest planted spot that is still found nine times in ten.
 
     None if even the largest is missed.
     """
     threshold = detector.calibration.first_threshold
-    findings = {number: detector.examine(plan.read(number)) for number in plan.kept_aside[:MARKS]}
+    findings = {number: detector.examine(plan.read(number)) for number in kept_aside[:MARKS]}
     passed = [n for n, found in findings.items() if found.score <= threshold and found.outline]
     if not passed:
         return None

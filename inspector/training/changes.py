@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from inspector.detection.geometry import fill
 from inspector.detection.residuals import SURFACE_TERMS, gain_of
 from inspector.photos import Array, resize, size_of
 
@@ -54,6 +55,17 @@ def other_belt(random: Generator, picture: Array, mask: Array) -> Array:
     return blend(picture, np.clip(belt, 0, 255), mask)
 
 
+def striped(random: Generator, picture: Array) -> Array:
+    """The picture under a few lighter or darker bands that cross the frame."""
+    width, height = size_of(picture)
+    bands, side = np.zeros((height, width), np.float32), max(width, height)
+    for _ in range(random.integers(1, 6)):
+        box = random.random(2) * (width, height), (3 * side, random.uniform(0.01, 0.05) * side)
+        fill(bands, [cv2.boxPoints((*box, random.uniform(0, 180)))], 1)  # type: ignore[arg-type]
+    depth = random.uniform(8, 50) * np.sign(128 - picture.mean() + random.normal(0, 40))
+    return np.clip(picture + (np.float32(depth) * bands)[..., None], 0, 255).astype(picture.dtype)
+
+
 def swapped(random: Generator, picture: Array) -> Array:
     """The picture with one band replaced by another of its own."""
     axis = int(random.integers(2))
@@ -86,6 +98,8 @@ def slightly_changed(random: Generator, photo: Array, mask: Array | None) -> Arr
             grains = random.normal(1, random.uniform(0.02, 0.09), random.integers(40, 200, 2))
             texture = cv2.resize(grains.astype(np.float32), size_of(photo))
             belt = cv2.multiply(belt, cv2.merge([texture] * 3), dtype=cv2.CV_8U)
+        if random.random() < 0.3:
+            belt = striped(random, belt)
         photo = blend(photo, belt, _cover(random, photo, mask))
     if random.random() < 0.6:
         gain = light(random, np.empty((16, 16)), 0.5 if mask is None else 0.8)

@@ -9,9 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from inspector.photos import Array
-from inspector.progress import Tracker
 from inspector.training import loop
-from inspector.training.plan import LEARNING_PART
 from inspector.training.shelf import Shelf
 
 WIDTH = 192
@@ -75,9 +73,8 @@ def train_detail(
     weights: Sequence[Array],
     fitted: Sequence[int],
     kept_aside: Sequence[int],
-    steps: int,
+    course: loop.Course,
     random: Generator,
-    tracker: Tracker,
 ) -> DetailNetwork:
     """`fitted` and `kept_aside` are places on the shelf and in `weights`, which mark the part."""
     device = loop.device()
@@ -108,7 +105,7 @@ def train_detail(
         ]
         return float(torch.stack([e.square().mean() / e.mean() for e in errors]).median())
 
-    loop.fit(network, batch_loss, steps, PEAK_RATE, tracker, LEARNING_PART, kept_aside_loss)
+    loop.fit(network, batch_loss, PEAK_RATE, course, kept_aside_loss)
     return network
 
 

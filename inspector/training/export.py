@@ -1,10 +1,11 @@
-"""Writes a torch network as ONNX."""
+"""Writes a torch network as ONNX to inspect with, and as weights to train on from."""
 
 import io
 import warnings
 from pathlib import Path
 
 import torch
+from safetensors.torch import load, save
 from torch import Tensor, nn
 
 
@@ -18,3 +19,13 @@ def export(network: nn.Module, example: Tensor, file: Path) -> Path:
         torch.onnx.export(network.cpu().eval(), (example,), graph, dynamo=False, opset_version=20)  # type: ignore[arg-type]
     file.write_bytes(graph.getbuffer())
     return file
+
+
+def save_weights(network: nn.Module, file: Path) -> None:
+    """Beside the ONNX graph `file`."""
+    weights = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
+    file.with_suffix(".safetensors").write_bytes(save(weights))
+
+
+def load_weights(file: Path) -> dict[str, Tensor]:
+    return load(file.with_suffix(".safetensors").read_bytes())

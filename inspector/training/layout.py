@@ -6,7 +6,15 @@ import cv2
 import numpy as np
 
 from inspector.detection.crop import CELL, Window
-from inspector.detection.geometry import grow, rescale, rigid, sample, size_with_area, zoom_of
+from inspector.detection.geometry import (
+    grow,
+    rescale,
+    rigid,
+    sample,
+    size_with_area,
+    zoom_about,
+    zoom_of,
+)
 from inspector.detection.pose import Template, centroid
 from inspector.detection.scene import pieces
 from inspector.detection.stage import RIM, Lit
@@ -25,7 +33,7 @@ def learn_layout(lits: Sequence[Lit], has_background: bool) -> tuple[Template | 
     """The template of the whole scene, or else of one loose part; and the number of those."""
 
     def template_of(parts: Sequence[tuple[Lit, Array]]) -> Template | None:
-        reliefs = [lit.relief(mask, has_background) for lit, mask in parts]
+        reliefs = [lit.relief * (mask > 0) for lit, mask in parts]
         return _learn_template(reliefs, [mask for _, mask in parts], has_background)
 
     if (whole := template_of([(lit, lit.scene.mask) for lit in lits])) or not has_background:
@@ -63,8 +71,7 @@ def _learn_template(
         poses = [template.locate(*pair) for pair in pairs]
         drift = np.median(poses, axis=0)  # the mean pose of whole frames is the frame itself
         if has_background:  # and a part's template has the mean size
-            zoom, (x, y) = np.median(list(map(zoom_of, poses))), template.centre
-            drift = rigid(0, x, y) @ np.diag([zoom, zoom, 1]) @ rigid(0, -x, -y)
+            drift = zoom_about(template.centre, float(np.median(list(map(zoom_of, poses)))))
         poses = [pose @ np.linalg.inv(drift) for pose in poses]
         laid = np.array([sample(r, p, size) for r, p in zip(reliefs, poses, strict=True)])
         covers = np.array([sample(m, p, size) for m, p in zip(masks, poses, strict=True)])

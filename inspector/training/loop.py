@@ -1,7 +1,8 @@
 """The one training loop."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +12,17 @@ from inspector.progress import Tracker
 
 CHECKS = 12  # times during a training that the photos kept aside are looked at
 REPORT_EVERY = 10  # steps
+GENTLER = 0.35  # of the peak rate, for a network that has been trained before
+
+
+@dataclass(frozen=True)
+class Course:
+    """How long a network is trained, from where, and under what name that is reported."""
+
+    steps: int
+    tracker: Tracker
+    stage: str
+    start: Mapping[str, Tensor] | None = None  # the weights of an earlier version
 
 
 def device() -> torch.device:
@@ -26,13 +38,15 @@ def mixed_precision() -> torch.autocast:
 def fit(
     network: nn.Module,
     batch_loss: Callable[[], Tensor],
-    steps: int,
     peak_rate: float,
-    tracker: Tracker,
-    stage: str,
+    course: Course,
     kept_aside_loss: Callable[[], float] | None = None,
 ) -> None:
     """Train in place. With `kept_aside_loss`, end on the weights for which it was lowest."""
+    steps = course.steps
+    if course.start is not None:
+        network.load_state_dict(course.start)
+        peak_rate *= GENTLER
     optimiser = torch.optim.AdamW(network.parameters(), peak_rate, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, peak_rate, total_steps=steps, pct_start=0.15
@@ -60,7 +74,7 @@ def fit(
             mean = torch.stack(recent).mean()
             if not mean.isfinite():
                 raise InspectorError("Training broke down; try again with another seed.")
-            tracker.report(stage, step / steps, float(mean), checked)
+            course.tracker.report(course.stage, step / steps, float(mean), checked)
             recent.clear()
     if best_weights is not None:
         network.load_state_dict(best_weights)

@@ -11,6 +11,7 @@ from inspector.photos import Array, size_of
 
 # What is taken for background is never inspected, so it must pass every one of these tests.
 SMALLEST_BACKGROUND = 0.12  # of the frame
+SMALLEST_PART = 0.002  # of the frame
 LEAST_BORDER = 0.55  # the share of the frame's border that it covers
 LEAST_DISTANCE = 0.56  # from the part's mean feature, in lengths of one feature
 MOST_SHARED_COLOUR = 0.45  # the overlap of its colour histogram with the part's

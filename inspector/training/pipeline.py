@@ -1,123 +1,128 @@
 """A whole training, from good photos to the files of a version."""
 
+import shutil
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import compress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from inspector.detection import heat
-from inspector.detection.calibration import BACKBONE, DETAIL, Calibration
-from inspector.detection.detector import Detector, Networks
-from inspector.detection.obstacles import is_empty
+from inspector.detection import heat, zones
+from inspector.detection.calibration import BACKBONE, DETAIL, SKETCHES, Calibration
+from inspector.detection.detector import Detector, Networks, sketch_of
+from inspector.detection.obstacles import emptiness
 from inspector.detection.runtime import Network
 from inspector.detection.stage import Setup, stage
 from inspector.detection.view import View, ViewLimits
 from inspector.errors import InspectorError
 from inspector.photos import Array
 from inspector.progress import OnProgress
-from inspector.settings import Settings
-from inspector.storage.album import Photo
-from inspector.training import calibrate, changes
+from inspector.storage.versions import Outcome
+from inspector.training import calibrate, changes, likeness, outlines
 from inspector.training.backbone import export_backbone
 from inspector.training.detail import train_detail
-from inspector.training.export import export
-from inspector.training.plan import CALIBRATING, DESCRIBING, Plan
-from inspector.training.setup import learn_setup
+from inspector.training.export import export, save_weights
+from inspector.training.plan import CALIBRATING, DESCRIBING, LEARNING_PART, Order, Plan
+from inspector.training.setup import Outgrown, learn_setup
 from inspector.training.shelf import Shelf
 
 MOST_QUANTISED = 8  # photos that set the range of the backbone's 8-bit layers
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """Photos are named by their place in the list that was given."""
-
-    first_threshold: float
-    has_background: bool
-    kept_aside: list[int]
-    odd: list[int]  # photos that look unlike the rest
-    smallest_defect: int | None  # pixels across
+@dataclass
+class Described:
+    shelf: Shelf  # the features of every photo, and then of the changed copies
+    weights: list[Array] = field(default_factory=list)  # for everything on the shelf
+    views: list[View] = field(default_factory=list)  # for the photos alone
+    sketches: list[Array] = field(default_factory=list)
 
 
-def train(
-    good: Sequence[Photo],
-    settings: Settings,
-    backbone_weights: Path,
-    folder: Path,
-    on_progress: OnProgress,
-) -> Outcome:
-    """Write a version into `folder`."""
-    plan = Plan(good, settings, on_progress)
-    setup, scene = learn_setup(plan, backbone_weights, folder)
+def train(order: Order, folder: Path, on_progress: OnProgress) -> Outcome:
+    """Write a version into `folder`. It starts afresh if the order's base does not suit."""
+    try:
+        return _train(Plan(order, on_progress), folder)
+    except Outgrown:
+        return _train(Plan(replace(order, base=None), on_progress), folder)
+
+
+def _train(plan: Plan, folder: Path) -> Outcome:
+    good = plan.order.good
+    setup, scene = learn_setup(plan, folder)
     plan.tracker.report(DESCRIBING)
-    crops = [stage(scene, setup, plan.read(n)).crop for n in plan.fitted[:MOST_QUANTISED]]
-    backbone = Network(export_backbone(backbone_weights, crops, folder / BACKBONE))
+    backbone = _backbone(plan, setup, scene, folder / BACKBONE)
     with tempfile.TemporaryFile(dir=folder) as file:
-        shelf = Shelf(file)
-        views, weights = _describe(plan, setup, scene, backbone, shelf)
-        limits = ViewLimits.of(views)
-        empty = [number for number, view in enumerate(views) if is_empty(view, limits)]
-        fitted, kept_aside = (
-            [n for n in g if n not in empty] for g in (plan.fitted, plan.kept_aside)
-        )
-        if not kept_aside:
+        described = _describe(plan, setup, scene, backbone, Shelf(file))
+        shelf, weights, limits = described.shelf, described.weights, ViewLimits.of(described.views)
+        empty = [n for n, view in enumerate(described.views) if emptiness(view, limits)]
+        if not (kept_aside := [n for n in plan.kept_aside if n not in empty]):
             raise InspectorError(f"{good[empty[0]].name} and others show no part; remove them.")
-        copies = [place for place, n in enumerate(plan.copied, len(good)) if n not in empty]
-        trained = train_detail(
-            shelf,
-            weights,
-            fitted + copies,
-            kept_aside,
-            plan.detail_steps,
-            plan.random,
-            plan.tracker,
-        )
-        detail = Network(export(trained, torch.zeros(1, *shelf.shape), folder / DETAIL))
+        detail = _learn_detail(plan, described, kept_aside, empty, folder / DETAIL)
         residuals = np.array(
             [
-                heat.score_of(heat.smooth(detail(shelf[number].astype(np.float32)), weight))
-                for number, weight in enumerate(
-                    plan.tracker.over(CALIBRATING, weights[: len(good)])
-                )
+                heat.score_of(heat.smooth(detail(shelf[n].astype(np.float32)), weights[n]))
+                for n in plan.tracker.over(CALIBRATING, kept_aside)
             ]
         ).clip(min=1e-3)
+        alike = likeness.compare(shelf, weights, plan.count, plan.random)
 
-    typical = float(np.median(residuals[kept_aside]))
-    threshold = calibrate.first_threshold(residuals[kept_aside] / typical)
+    typical = alike.flattery * float(np.median(residuals))
+    threshold = calibrate.first_threshold(residuals / np.median(residuals))
     size = plan.size if plan.one_shape else None
     Calibration(size, plan.white, setup, limits, typical, threshold).save(folder)
+    np.save(folder / SKETCHES, described.sketches)
     detector = Detector(Networks(scene, backbone, detail), Calibration.load(folder))
-    odd = [
-        *empty,
-        *compress(fitted, calibrate.strays(residuals[fitted], fitted=True)),
-        *compress(kept_aside, calibrate.strays(residuals[kept_aside])),
-    ]
-    smallest = calibrate.smallest_defect(detector, plan)
-    return Outcome(threshold, setup.has_background, plan.kept_aside, odd, smallest)
+    return Outcome(
+        first_threshold=threshold,
+        has_background=setup.has_background,
+        smallest_defect=calibrate.smallest_defect(detector, plan, kept_aside),
+        built_on_base=plan.order.base is not None,
+        kept_aside={good[number].id for number in plan.kept_aside},
+        odd={good[number].id for number in (*empty, *alike.odd)},
+    )
+
+
+def _backbone(plan: Plan, setup: Setup, scene: Network, file: Path) -> Network:
+    if base := plan.order.base:
+        return Network(Path(shutil.copyfile(base.folder / BACKBONE, file)))
+    crops = [stage(scene, setup, plan.read(n)).crop for n in plan.fitted[:MOST_QUANTISED]]
+    return Network(export_backbone(plan.order.backbone_weights, crops, file))
 
 
 def _describe(
     plan: Plan, setup: Setup, scene: Network, backbone: Network, shelf: Shelf
-) -> tuple[list[View], list[Array]]:
-    """Shelve the features of every photo, and then of the changed copies.
-
-    Returns the view of each photo, and the weight of everything on the shelf.
-    """
-    views, weights, masks = [], [], dict.fromkeys(plan.copied)
+) -> Described:
+    drawn = [pair for pair in plan.order.zones if pair[0].kind == "ignore"]
+    ignored = [outlines.on_part(plan, pair, scene, setup) for pair in drawn]
+    watched = zones.watched(ignored, setup.window.grid, setup.tiles)
+    described, masks = Described(shelf), dict.fromkeys(plan.copied)
     numbers = [*range(plan.count), *plan.copied]
     for place, number in enumerate(plan.tracker.over(DESCRIBING, numbers)):
         photo = plan.read(number)
         if place >= plan.count:
             photo = changes.slightly_changed(plan.random, photo, masks[number])
         staged = stage(scene, setup, photo)
-        shelf.add(backbone(staged.crop))
-        weights.append(staged.weight)
+        shelf.add(features := backbone(staged.crop))
+        described.weights.append(staged.weight * watched)
         if place < plan.count:
-            views.append(View.of(staged, setup))
+            described.views.append(View.of(staged, setup))
+            described.sketches.append(sketch_of(features, staged.weight))
             if setup.has_background and number in masks:
                 masks[number] = staged.lit.scene.mask
-    return views, weights
+    return described
+
+
+def _learn_detail(
+    plan: Plan, described: Described, kept_aside: list[int], empty: list[int], file: Path
+) -> Network:
+    photos = plan.mixed(3 * len(plan.fitted) // 2) if plan.order.base else plan.fitted
+    fitted = [number for number in photos if number not in empty]
+    copies = [place for place, n in enumerate(plan.copied, plan.count) if n not in empty]
+    if plan.order.base:  # they are fewer, and must count for as much
+        copies *= 3
+    course, shelf = plan.course(LEARNING_PART, plan.detail_steps, DETAIL), described.shelf
+    network = train_detail(
+        shelf, described.weights, fitted + copies, kept_aside, course, plan.random
+    )
+    save_weights(network, file)
+    return Network(export(network, torch.zeros(1, *shelf.shape), file))

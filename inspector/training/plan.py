@@ -1,22 +1,28 @@
 """What one training works from: its photos and their roles, its lengths, its seed, its stages."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import torch
 
 from inspector import photos
 from inspector.detection.obstacles import SAME_SHAPE
+from inspector.detection.zones import Zone
 from inspector.errors import InspectorError
 from inspector.photos import Array
 from inspector.progress import OnProgress, Tracker
 from inspector.settings import Settings
 from inspector.storage.album import Photo
+from inspector.training.export import load_weights
+from inspector.training.loop import Course
 
 READING = "Reading the photos"
 OUTLINING = "Finding the part"
 LEARNING_SCENE = "Learning the scene"
 ALIGNING = "Aligning the parts"
+CORRECTING = "Learning the corrected outline"
 DESCRIBING = "Studying the photos"
 LEARNING_PART = "Learning the part"
 CALIBRATING = "Setting the first threshold"
@@ -24,19 +30,43 @@ PLANTING = "Measuring the smallest visible defect"
 
 KEPT_ASIDE_SHARE, FEWEST_KEPT_ASIDE, MOST_KEPT_ASIDE = 0.2, 3, 60
 MOST_OUTLINED = 40  # photos; enough to teach the scene autoencoder
+MOST_NEW_OUTLINED = 6  # of those, when an earlier version outlines the rest
 MOST_MEASURED = 200  # photos; enough to show how the light varies
 CELLS = 400  # at the usual detail
 SCENE_STEPS = 600
 FEWEST_STEPS, STEPS_PER_PHOTO, MOST_STEPS = 600, 10, 2000
 CHANGED_COPIES, MOST_COPIES_EACH = 160, 6
 LONGEST_STRIP = 100  # a photo's long side over its short one
+# When building on an earlier version: the shares of the steps and of the changed copies.
+FURTHER_STEPS, FURTHER_COPIES = 0.14, 0.35
+
+
+@dataclass(frozen=True)
+class Base:
+    """An earlier version to build on. All of its photos are still among the good ones."""
+
+    folder: Path
+    photos: Collection[str]
+    kept_aside: Collection[str]
+
+
+@dataclass(frozen=True)
+class Order:
+    """What is asked for."""
+
+    good: Sequence[Photo]
+    settings: Settings
+    backbone_weights: Path
+    zones: Sequence[tuple[Zone, Photo]] = ()  # each with the photo that it was drawn on
+    base: Base | None = None
 
 
 class Plan:
-    """Photos are named by their place in `good`."""
+    """Photos are named by their place in the order's `good`."""
 
-    def __init__(self, good: Sequence[Photo], settings: Settings, on_progress: OnProgress) -> None:
-        self._good, self.count, self.settings = good, len(good), settings
+    def __init__(self, order: Order, on_progress: OnProgress) -> None:
+        good, settings, base = order.good, order.settings, order.base
+        self.order, self.count = order, len(good)
         self.white = max((photo.white for photo in good if photo.white > 255), default=65535)
         sizes = sorted((photo.size for photo in good), key=lambda size: (size[0] / size[1], size))
         self.size = sizes[len(sizes) // 2]
@@ -46,36 +76,66 @@ class Plan:
             )
         shapes = np.log([width / height for width, height in sizes])
         self.one_shape = np.mean(np.abs(shapes - np.median(shapes)) <= SAME_SHAPE) >= 0.9
+        self.corrections = [pair for pair in order.zones if pair[0].kind != "ignore"]
 
         self.random = np.random.default_rng(settings.seed)
         torch.manual_seed(settings.seed)
-        order: list[int] = self.random.permutation(len(good)).tolist()
-        kept = min(max(round(KEPT_ASIDE_SHARE * len(good)), FEWEST_KEPT_ASIDE), MOST_KEPT_ASIDE)
-        self.kept_aside, self.fitted = order[:kept], order[kept:]
-        copies = min(round(CHANGED_COPIES * settings.effort), MOST_COPIES_EACH * len(self.fitted))
-        self.copied: list[int] = np.resize(self.fitted, copies).tolist()
+        self._share_out(self.random.permutation(len(good)).tolist())
+        copies = min(CHANGED_COPIES * settings.effort, MOST_COPIES_EACH * len(self.fitted))
+        self.copied = self.mixed(round(copies * (FURTHER_COPIES if base else 1)))
+        new_outlined = min(len(self.new), MOST_NEW_OUTLINED)
+        self.outlined = self.fitted[: new_outlined if base else MOST_OUTLINED]
 
+        length = FURTHER_STEPS if base else 1
         self.cells = CELLS * settings.detail**2
-        self.scene_steps = round(SCENE_STEPS * settings.effort**0.5)
+        self.scene_steps = round(length * SCENE_STEPS * settings.effort**0.5)
         steps = min(MOST_STEPS, FEWEST_STEPS + STEPS_PER_PHOTO * len(self.fitted))
-        self.detail_steps = round(settings.effort * steps)
+        self.detail_steps = max(20, round(length * settings.effort * steps))
         self.tracker = Tracker(on_progress, self._costs())
 
-    def read(self, number: int) -> Array:
+    def read(self, photo: int | Photo) -> Array:
         """BGR bytes."""
-        return photos.to_bytes(self._good[number].read(), self.white)
+        chosen = photo if isinstance(photo, Photo) else self.order.good[photo]
+        return photos.to_bytes(chosen.read(), self.white)
+
+    def mixed(self, count: int) -> list[int]:
+        """That many fitted photos, of which a third are new if any are old."""
+        new, old = self.fitted[: len(self.new)], self.fitted[len(self.new) :]
+        fresh = count // 3 if old else count
+        return [*np.resize(new, fresh).tolist(), *np.resize(old, count - fresh).tolist()]
+
+    def course(self, stage: str, steps: int, graph: str) -> Course:
+        """For the network that is saved as `graph`."""
+        base = self.order.base
+        start = load_weights(base.folder / graph) if base else None
+        return Course(steps, self.tracker, stage, start)
+
+    def _share_out(self, shuffled: list[int]) -> None:
+        """Set `kept_aside`, `fitted` and `new`, which are the first of the fitted."""
+        base, ids = self.order.base, [photo.id for photo in self.order.good]
+        unseen = [n for n in shuffled if not base or ids[n] not in base.photos]
+        known = [n for n in shuffled if base and ids[n] in base.kept_aside]
+        if base:
+            kept = min(int(KEPT_ASIDE_SHARE * len(unseen)), MOST_KEPT_ASIDE)
+        else:
+            kept = min(max(round(KEPT_ASIDE_SHARE * len(ids)), FEWEST_KEPT_ASIDE), MOST_KEPT_ASIDE)
+        self.kept_aside, self.new = unseen[:kept] + known, unseen[kept:]
+        placed = {*unseen, *known}
+        self.fitted = self.new + [n for n in shuffled if n not in placed]
 
     def _costs(self) -> dict[str, float]:
         """The rough seconds of each stage on two cores. Only their proportions matter."""
         fineness, measured = self.cells / CELLS, min(self.count, MOST_MEASURED)
         decoding = 7e-9 * self.size[0] * self.size[1]
+        scene = 0.016 * self.scene_steps
         return {
             READING: (0.002 + decoding) * measured,
-            OUTLINING: 0.5 + 0.09 * min(self.count, MOST_OUTLINED),
-            LEARNING_SCENE: 0.016 * self.scene_steps,
+            OUTLINING: 0.5 + 0.09 * len(self.outlined),
+            LEARNING_SCENE: scene,
             ALIGNING: 0.5 + 0.003 * measured,
-            DESCRIBING: 2 + (0.03 * fineness**1.2 + 3 * decoding) * (self.count + len(self.copied)),
+            CORRECTING: scene if self.corrections and not self.order.base else 0,
+            DESCRIBING: 2 + (0.02 * fineness**1.2 + 3 * decoding) * (self.count + len(self.copied)),
             LEARNING_PART: 0.015 * fineness * self.detail_steps,
             CALIBRATING: 0.003 * fineness * self.count,
-            PLANTING: 40 * (0.03 * fineness**1.2 + decoding),
+            PLANTING: 40 * (0.02 * fineness**1.2 + decoding),
         }

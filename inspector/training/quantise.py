@@ -36,7 +36,9 @@ class Quantised(nn.Module):
         reach = torch.maximum(-low, high).clamp(min=1e-3)
         evening = weight.abs().amax(0).clamp(min=1e-5) ** (1 - MIGRATION) / reach**MIGRATION
         weight = weight / evening
-        lowest, highest = (HEADROOM * float(end) for end in (-(-low * evening).max(), (high * evening).max()))
+        lowest, highest = (
+            HEADROOM * float(end) for end in (-(-low * evening).max(), (high * evening).max())
+        )
         self.step = (max(highest, 1e-6) - min(lowest, 0)) / 255
         self.zero = round(-min(lowest, 0) / self.step)
         self.evening, self.bias = nn.Buffer(evening), layer.bias

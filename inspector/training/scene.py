@@ -11,9 +11,7 @@ from torch.nn import functional
 
 from inspector.detection.geometry import grow
 from inspector.photos import Array
-from inspector.progress import Tracker
 from inspector.training import changes, loop
-from inspector.training.plan import LEARNING_SCENE
 
 BATCH = 8
 PEAK_RATE = 0.008
@@ -67,9 +65,8 @@ class SceneNetwork(nn.Module):
 def train_scene(
     thumbnails: Sequence[Array],
     masks: Sequence[Array] | None,
-    steps: int,
+    course: loop.Course,
     random: Generator,
-    tracker: Tracker,
 ) -> SceneNetwork:
     """`masks` is None where there is no background."""
     device = loop.device()
@@ -97,7 +94,7 @@ def train_scene(
         error = ((tones - target).abs() * weight).mean()
         return 2 * error + functional.binary_cross_entropy_with_logits(logits, mask)
 
-    loop.fit(network, batch_loss, steps, PEAK_RATE, tracker, LEARNING_SCENE)
+    loop.fit(network, batch_loss, PEAK_RATE, course)
     return network
 
 
@@ -127,6 +124,8 @@ def _changed(
             seen = changes.blend(seen * changes.light(random, seen, 1.2), seen, mask)
         if random.random() < 0.35:
             seen = changes.other_belt(random, seen, mask)
+        if random.random() < 0.12:
+            seen = changes.blend(seen, changes.striped(random, seen), mask)
         if random.random() < 0.4:
             seen = changes.blend(seen, changes.spots(random, seen, 6, 0.035), grow(mask, 1))
     if random.random() < 0.6:

@@ -1,78 +1,122 @@
 """Learns the view: what is part and what is background, the usual light, and the part's layout."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import cv2
+import numpy as np
 import torch
 
-from inspector import photos
 from inspector.detection import residuals
-from inspector.detection.calibration import SCENE
-from inspector.detection.crop import CELL
-from inspector.detection.geometry import size_with_area
+from inspector.detection.calibration import SCENE, Calibration
+from inspector.detection.geometry import sample
 from inspector.detection.light import LightLimits
 from inspector.detection.runtime import Network
 from inspector.detection.scene import look, thumbnail, thumbnail_size
-from inspector.detection.stage import Setup, read_light
-from inspector.photos import Array, Size
-from inspector.progress import Tracker
-from inspector.training import layout, masks
-from inspector.training.backbone import Backbone
-from inspector.training.export import export
-from inspector.training.plan import ALIGNING, MOST_MEASURED, MOST_OUTLINED, OUTLINING, READING, Plan
+from inspector.detection.stage import Setup, read_light, stage
+from inspector.photos import Array, size_of
+from inspector.training import layout, outlines
+from inspector.training.export import export, save_weights
+from inspector.training.plan import (
+    ALIGNING,
+    CORRECTING,
+    LEARNING_SCENE,
+    MOST_MEASURED,
+    MOST_OUTLINED,
+    READING,
+    Base,
+    Plan,
+)
 from inspector.training.scene import train_scene
 
 MOST_ALIGNED = 60  # photos
-LOOSE_PARTS_CELLS = 1.5  # several parts share this many times the cells of one
-OUTLINE_CELLS = 256
+LOOSE_PARTS_GROWTH = 2 / 3  # the cells of a photo grow with this power of its number of parts
+WITHIN_WINDOW = 0.99  # of a new part's area
 
 
-def learn_setup(plan: Plan, backbone_weights: Path, folder: Path) -> tuple[Setup, Network]:
+class Outgrown(Exception):
+    """The new photos do not fit the view of the version that was to be built on."""
+
+
+def learn_setup(plan: Plan, folder: Path) -> tuple[Setup, Network]:
     """Also trains the scene autoencoder, and writes it into `folder`."""
-    small, tracker = thumbnail_size(plan.size), plan.tracker
-    grid = size_with_area(plan.size, OUTLINE_CELLS, layout.FEWEST_CELLS_ACROSS)
-    thumbnails, pictures = list[Array](), list[Array]()
-    for number in tracker.over(READING, [*plan.fitted[:MOST_MEASURED], *plan.kept_aside]):
-        photo = plan.read(number)
-        thumbnails.append(thumbnail(photo, small))
-        if len(pictures) < min(MOST_OUTLINED, len(plan.fitted)):
-            pictures.append(photos.resize(photo, (grid[0] * CELL, grid[1] * CELL)))
+    if base := plan.order.base:
+        return _build_on(base, plan, folder)
+    small = thumbnail_size(plan.size)
+    thumbnails = _read(plan, small)
+    masks = None if plan.order.settings.whole_frame else outlines.find(plan, plan.outlined, small)
+    taught = [thumbnails[number] for number in plan.outlined]
+    network = _learn_scene(plan, LEARNING_SCENE, taught, masks, folder)
+    plan.tracker.report(ALIGNING)
+    setup = _measure(plan, network, list(thumbnails.values()), masks is not None)
+    if plan.corrections:
+        masks = outlines.corrected(plan, plan.outlined, masks, network, setup)
+        network = _learn_scene(plan, CORRECTING, taught, masks, folder)
+        setup = _measure(plan, network, list(thumbnails.values()), masks is not None)
+    return setup, network
 
-    found = None
-    if not plan.settings.whole_frame:
-        found = _outlines(pictures, backbone_weights, grid, small, tracker)
-    has_background = found is not None
+
+def _build_on(base: Base, plan: Plan, folder: Path) -> tuple[Setup, Network]:
+    """The template and the window stay, because the detail autoencoder has learned its places."""
+    known, earlier = Calibration.load(base.folder), Network(base.folder / SCENE, exact=True)
+    setup = known.setup
+    if (known.white, known.photo_size) != (plan.white, plan.size if plan.one_shape else None):
+        raise Outgrown
+    thumbnails = _read(plan, setup.thumbnail_size)
+    old = [number for number in thumbnails if number in plan.fitted[len(plan.new) :]]
+    old, masks = old[:MOST_OUTLINED], None
+    repeats = max(1, len(old) // 2 // len(plan.outlined))
+    if setup.has_background:
+        if (masks := outlines.find(plan, plan.outlined, setup.thumbnail_size)) is not None:
+            masks = outlines.corrected(plan, plan.outlined, masks, earlier, setup)
+        if masks is None:
+            raise Outgrown
+        masks = masks * repeats + [look(earlier, thumbnails[n], True).mask for n in old]
+    taught = [thumbnails[number] for number in plan.outlined * repeats + old]
+    network = _learn_scene(plan, LEARNING_SCENE, taught, masks, folder)
+    plan.tracker.report(ALIGNING)
+    light = _light_limits(network, list(thumbnails.values()), setup.has_background)
+    setup = replace(setup, light=light)
+    if setup.has_background and not all(_fits(network, setup, plan.read(n)) for n in plan.outlined):
+        raise Outgrown
+    return setup, network
+
+
+def _fits(network: Network, setup: Setup, photo: Array) -> bool:
+    staged = stage(network, setup, photo)
+    mask, window = staged.lit.scene.mask, np.ones(setup.window.size[::-1], np.float32)
+    inside = [
+        sample(window, np.linalg.inv(pose @ setup.window.to_template), size_of(mask))
+        for pose in staged.poses
+    ]
+    covered = np.average(np.max(inside, axis=0), weights=mask + 1e-9)
+    return bool(staged.parts == setup.parts and covered >= WITHIN_WINDOW)
+
+
+def _read(plan: Plan, small: tuple[int, int]) -> Mapping[int, Array]:
+    numbers = [*plan.fitted[: MOST_MEASURED // 2], *plan.fitted[-MOST_MEASURED // 2 :]]
+    numbers = list(dict.fromkeys([*numbers, *plan.kept_aside]))
+    return {n: thumbnail(plan.read(n), small) for n in plan.tracker.over(READING, numbers)}
+
+
+def _learn_scene(
+    plan: Plan, name: str, thumbnails: Sequence[Array], masks: Sequence[Array] | None, folder: Path
+) -> Network:
     trained = train_scene(
-        thumbnails[: len(pictures)], found, plan.scene_steps, plan.random, tracker
+        thumbnails, masks, plan.course(name, plan.scene_steps, SCENE), plan.random
     )
-    example = torch.from_numpy(thumbnails[0])[None]
-    network = Network(export(trained, example, folder / SCENE), exact=True)
+    save_weights(trained, folder / SCENE)
+    return Network(export(trained, torch.from_numpy(thumbnails[0])[None], folder / SCENE), True)
 
-    scenes = (look(network, seen, has_background) for seen in tracker.over(ALIGNING, thumbnails))
-    limits = LightLimits.of([residuals.measure(scene) for scene in scenes])
-    lits = [read_light(network, limits, has_background, seen) for seen in thumbnails[:MOST_ALIGNED]]
-    template, parts = layout.learn_layout(lits, has_background)
-    share = LOOSE_PARTS_CELLS / parts if template is not None and parts > 1 else 1
+
+def _light_limits(network: Network, thumbnails: Sequence[Array], background: bool) -> LightLimits:
+    return LightLimits.of([residuals.measure(look(network, t, background)) for t in thumbnails])
+
+
+def _measure(plan: Plan, network: Network, thumbnails: Sequence[Array], background: bool) -> Setup:
+    small, limits = size_of(thumbnails[0]), _light_limits(network, thumbnails, background)
+    lits = [read_light(network, limits, background, seen) for seen in thumbnails[:MOST_ALIGNED]]
+    template, parts = layout.learn_layout(lits, background)
+    share = parts ** (LOOSE_PARTS_GROWTH - 1) if template else 1
     window = layout.choose_window(template, small, round(share * plan.cells))
-    return Setup(small, has_background, limits, template, window, parts), network
-
-
-def _outlines(
-    pictures: Sequence[Array], weights: Path, grid: Size, small: Size, tracker: Tracker
-) -> list[Array] | None:
-    backbone, features = Backbone(weights, grid), []
-    for done, picture in enumerate(pictures):
-        tracker.report(OUTLINING, done / len(pictures) / 2)
-        with torch.no_grad():
-            features.append(backbone(torch.from_numpy(picture)[None])[0].numpy())
-    likelihoods = masks.part_likelihoods(features)
-    if likelihoods is None:
-        return None
-    found = []
-    for done, pair in enumerate(zip(pictures, likelihoods, strict=True)):
-        tracker.report(OUTLINING, (1 + done / len(pictures)) / 2)
-        found.append(masks.part_mask(*pair))
-    if not masks.shows_background(pictures, found):
-        return None
-    return [cv2.resize(mask, small, interpolation=cv2.INTER_AREA) for mask in found]
+    return Setup(small, background, limits, template, window, parts)

@@ -106,7 +106,9 @@ def belt_of(project, file, photo):
 def ours(project, files):
     """The score, infinite where it cannot be judged, and the main shift of each file."""
     found = [project.examine(file) for file in files]
-    return [(np.inf if f.obstacle else f.score, f.shifts[0].cause if f.shifts else "") for f in found]
+    return [
+        (np.inf if f.obstacle else f.score, f.shifts[0].cause if f.shifts else "") for f in found
+    ]
 
 
 def peers(command, project, files):

@@ -1,63 +1,85 @@
-"""Open photos and see their verdicts."""
+"""Open photos, see their verdicts, and confirm or overrule them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QFileDialog, QMenu
 
-from inspector.detection.verdict import Result, judge
+from inspector import wording
+from inspector.detection.verdict import Result
 from inspector.errors import PhotoError
-from inspector.gui.jobs import Latest
-from inspector.gui.widgets.basics import button, column, label, row, side_by_side
+from inspector.evaluation.labels import GOOD
+from inspector.gui.jobs import InTurn, Latest
+from inspector.gui.widgets import dialogs
+from inspector.gui.widgets.basics import boxed, button, column, label, row, set_tone, side_by_side
 from inspector.gui.widgets.page import Page
-from inspector.gui.widgets.photo_view import PhotoView, Picture
-from inspector.gui.widgets.results import ResultsModel, results_table
-from inspector.gui.widgets.verdict import Banner, Comparison, Legend
-from inspector.progress import OnProgress
+from inspector.gui.widgets.photo_view import Picture
+from inspector.gui.widgets.result_list import ResultList
+from inspector.gui.widgets.results import Entry
+from inspector.gui.widgets.reviewing import ReviewBar, ShiftDialog
+from inspector.gui.widgets.verdict import Banner, Comparison
+from inspector.gui.widgets.viewer import Viewer
+from inspector.progress import OnProgress, counting
 from inspector.project import Project
+from inspector.project.inspection import Queue
+from inspector.storage.album import Intake
 
-EMPTY = "Drop photos or a folder here to inspect them.\n\nScroll to zoom, and drag to move."
+EMPTY = "Drop photos or a folder here to inspect them.\n\nF1 lists the keys."
+HIDDEN = "No photo matches the filter."
 
 
 class InspectPage(Page):
+    for_operators = True
+
     def __init__(self, project: Project) -> None:
         super().__init__(project)
-        self.model = ResultsModel()
-        self.table = results_table(self.model)
-        self.table.selectionModel().currentRowChanged.connect(self._load_current)
-        self.open = button("Open photos…", self.choose_photos, main=True)
-        self.open_folder = button("Open folder…", self.choose_folder)
-        self.counts = label(role="quiet")
-        self.banner, self.comparison, self.view = Banner(), Comparison(), PhotoView(EMPTY)
-        self._name = label(role="quiet")
-        self._name.setMinimumWidth(1)
-        self.heat, self.outline = QCheckBox("&Heatmap"), QCheckBox("Part &outline")
-        self.heat.toggled.connect(self.view.show_heat)
-        self.outline.toggled.connect(self.view.show_part)
-        self.heat.setChecked(True)
-        self.view.show_part(False)
-        self._pictures = Latest(self)
-        self._pictures.done.connect(self._show)
-        self._first_new = 0
+        self.setAcceptDrops(True)
+        self.list = ResultList()
+        self.list.chosen.connect(self._load_current)
+        self.setFocusProxy(self.list)
+        self.open = button("Open photos…", self.choose_photos, main=True, keys="Ctrl+O")
+        self.open_folder = button("Open folder…", self.choose_folder, keys="Ctrl+Shift+O")
+        self.export = button("Export ▾", lambda: None, keys="Ctrl+S")
+        self.export.setMenu(menu := QMenu(self))
+        menu.addAction("&Table of these results (CSV)…", self._export_table)
+        menu.addAction("&Heatmaps (PNG)…", self._export_heatmaps)
+        menu.addAction("&Report (HTML)…", self._export_report)
+        self.clear = button("Clear", self.list.model.clear)
+        self.clear.setToolTip("Empty the list and the counters. The history keeps everything.")
 
-        left = column(row(self.open, self.open_folder, None), self.table, self.counts)
-        fit = button("&Fit", self.view.fit)
-        tools = row(self._name, Legend(), self.heat, self.outline, fit, grow=self._name)
-        tools.setSpacing(16)
-        right = column(self.banner, self.view, tools, self.comparison, grow=self.view)
-        self.lay_out(side_by_side(left, right, 0.35))
+        self.notice = label(wrap=True)
+        set_tone(self.notice, "warning")
+        self.offer = button("Review as a batch…", self._offer_batch)
+        self._notice = boxed(column(self.notice, row(self.offer, None)), panel=True)
+        self._notice.hide()
+        self.banner, self.comparison = Banner(), Comparison()
+        self.viewer, self.reviewer = Viewer(project, EMPTY), ReviewBar()
+        self.reviewer.said.connect(self._review)
+        self._pictures, self._reviews = Latest(self), InTurn(self)
+        self._pictures.done.connect(self._show)
+        self._reviews.done.connect(self._reviewed)
+        self._reviews.failed.connect(self.bar.complain)
+        self._seen: Entry | None = None
+        self._awaiting_first = False
+
+        buttons = row(self.open, self.open_folder, None, self.export, self.clear)
+        left = column(buttons, self.list, self._notice, grow=self.list)
+        right = column(self.banner, self.viewer, self.comparison, self.reviewer, grow=self.viewer)
+        self.lay_out(side_by_side("inspect", left, right, 0.39))
         self.job.item.connect(self._add)
         self.job.running_changed.connect(self._enable)
-        self.job.done.connect(self.refresh)
+        self.job.done.connect(self._finish)
         self.job.failed.connect(self._nothing_judged)
+        self.list.model.modelReset.connect(self._enable)
 
     def refresh(self) -> None:
-        for version in self.project.versions():
-            if version.active:
-                self.model.follow_threshold(version.number, version.threshold)
-        self._count()
-        self._load_current()
+        if version := self.active:
+            self.list.model.follow(version.number, (version.threshold, version.review_threshold))
+            shift = self.project.lasting_shift()
+            self._notice.setVisible(shift is not None)
+            self.notice.setText(wording.about_lasting_shift(shift) if shift else "")
+        self._enable()
 
     def receive(self, paths: list[str]) -> None:
         project = self.project
@@ -66,54 +88,112 @@ class InspectPage(Page):
             # Full-size maps would fill the memory, and are quick to make again.
             return (replace(result, map=None) for result in project.inspect(paths, report))
 
-        self._first_new = len(self.model.results)
         # The last part's verdict must not be taken for the next one's.
-        self.table.selectionModel().clear()
-        self._show((None, "Inspecting…"))
+        self.list.choose(None)
+        self._show_none("Inspecting…")
+        self._awaiting_first = True
         self.job.start(inspect)
 
-    def _enable(self, running: bool) -> None:
-        self.open.setEnabled(not running)
-        self.open_folder.setEnabled(not running)
+    def _enable(self) -> None:
+        idle = not self.job.running
+        for control in (self.open, self.open_folder, self.offer):
+            control.setEnabled(idle)
+        self.export.setEnabled(idle and self.list.model.rowCount() > 0)
+        self.clear.setEnabled(idle and bool(self.list.model.entries))
 
     def _add(self, result: Result) -> None:
-        self.model.append(result)
-        self._count()
-        if len(self.model.results) == self._first_new + 1:
-            self.table.selectRow(self._first_new)
-            self.table.setFocus()
+        entry = self.list.add(result)
+        if self._awaiting_first:
+            self._awaiting_first = False
+            self.list.choose(entry)
+            self.list.setFocus()
 
-    def _count(self) -> None:
-        counts = self.model.counts
-        self.counts.setText("    ".join(f"{counts[name]} {name}" for name in sorted(counts)))
+    def _finish(self, answer: Intake | str | None) -> None:
+        if isinstance(answer, Intake):
+            self.bar.tell(answer)
+        elif answer:
+            self.bar.say(answer)
+        self.refresh()
 
     def _nothing_judged(self, message: str) -> None:
-        if len(self.model.results) == self._first_new:
-            self._show((None, message))
+        if self._awaiting_first:
+            self._awaiting_first = False
+            self._show_none(message)
 
     def _load_current(self) -> None:
-        if (index := self.table.currentIndex()).isValid():
-            result = self.model.results[index.row()]
-            self._pictures.ask(lambda: _prepare(result))
+        if entry := self.list.current:
+            self._pictures.ask(lambda: _prepare(entry))
+        else:
+            self._show_none(HIDDEN if self.list.model.entries else EMPTY)
 
-    def _show(self, answer: tuple[Result | None, Picture | str]) -> None:
-        result, picture = answer
-        if result and not self.table.currentIndex().isValid():
-            return
+    def _show_none(self, text: str) -> None:
+        self._pictures.forget()
+        self._show((None, None, text))
+
+    def _show(self, answer: tuple[Entry | None, Result | None, Picture | str]) -> None:
+        self._seen, result, picture = answer
         self.banner.show_result(result, "No verdict")
         self.comparison.show_result(result)
-        self._name.setText(Path(result.path).name if result else "")
-        if isinstance(picture, Picture):
-            self.view.show_picture(picture)
+        self.viewer.show_result(self._seen.name if self._seen else "", result, picture)
+        self.reviewer.allow(bool(result and result.finding))
+
+    def _review(self, word: str, queue: Queue | None) -> None:
+        # A key that comes before the next photo shows must not speak for it.
+        if (entry := self._seen) is None or entry is not self.list.current:
+            return
+        key, project = entry.result.id or 0, self.project
+        self._reviews.add(lambda: (entry, word, queue, project.review(key, word, queue)))
+        self.list.step(1)
+
+    def _reviewed(self, answer: tuple[Entry, str, Queue | None, Intake]) -> None:
+        entry, word, queue, intake = answer
+        entry.label = word
+        self.list.table.viewport().update()
+        said = f"{entry.name} is {'good' if entry.label == GOOD else 'defective'}: {entry.said}."
+        if refusal := next(iter(intake.refused.values()), None):
+            self.bar.say(f"{said} It was not queued. {refusal}", "warning")
         else:
-            self.view.show_hint(picture)
+            self.bar.say(f"{said} It is queued for {queue}." if queue else said)
+
+    def _offer_batch(self) -> None:
+        if (shift := self.project.lasting_shift()) is None:
+            return
+        dialog = ShiftDialog(self, self.project, shift)
+        if dialog.exec():
+            ids, name, project = dialog.confirmed, dialog.name.text(), self.project
+            for entry in self.list.model.entries:
+                entry.label = GOOD if entry.result.id in ids else entry.label
+            self.job.start(lambda report: project.review(ids, GOOD, "training", name, report))
+
+    def _export_table(self) -> None:
+        file = dialogs.ask_file(self, "Save the table", "results.csv")
+        self._export(file, lambda results, _: self.project.save_table(results, file))
+
+    def _export_heatmaps(self) -> None:
+        folder = QFileDialog.getExistingDirectory(self, "Choose a folder for the heatmaps")
+        self._export(folder, lambda results, p: self.project.save_heatmaps(results, folder, p))
+
+    def _export_report(self) -> None:
+        file = dialogs.ask_file(self, "Save the report", "inspection.html")
+        self._export(file, lambda results, p: self.project.save_report(results, file, p))
+
+    def _export(self, target: str, save: Callable[[list[Result], OnProgress], Any]) -> None:
+        """The photos that the filter shows, with the verdicts that it shows."""
+        entries = self.list.model.shown
+
+        def work(report: OnProgress) -> str:
+            save([entry.judged() for entry in counting(report, "Exporting", entries)], report)
+            return f"Saved {wording.count(len(entries), 'result')} to {target}"
+
+        if target:
+            self.job.start(work)
 
 
-def _prepare(result: Result) -> tuple[Result, Picture | str]:
+def _prepare(entry: Entry) -> tuple[Entry, Result, Picture | str]:
+    result = entry.judged()
     if result.finding is None:
-        return result, "There is no photo to show."
-    result = judge(result.path, result.finding, result.threshold, result.version)
+        return entry, result, "There is no photo to show."
     try:
-        return result, Picture.of(result.path, result)
+        return entry, result, Picture.of(result.photo(), result.finding)
     except PhotoError as error:
-        return result, f"The photo can no longer be shown. {error}"
+        return entry, result, f"The photo can no longer be shown. {error}"

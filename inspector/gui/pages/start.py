@@ -30,9 +30,9 @@ class StartPage(QWidget):
         self.job = Job(self)
         self.job.done.connect(self._open_demo)
         self.bar = JobBar(self.job)
-        self.new = button("New project…", self.choose_new, main=True)
-        self.open = button("Open project…", self.choose_existing)
-        self.demo = button("Try the demo", self._build_demo)
+        self.new = button("&New project…", self.choose_new, main=True)
+        self.open = button("&Open project…", self.choose_existing)
+        self.demo = button("Try the &demo", self._build_demo)
         self.recent = QListWidget()
         self.recent.setFixedHeight(200)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -64,6 +64,10 @@ class StartPage(QWidget):
             item = QListWidgetItem(f"{Path(folder).name}    ({Path(folder).parent})", self.recent)
             item.setData(Qt.ItemDataRole.UserRole, folder)
         self._recent_box.setVisible(self.recent.count() > 0)
+
+    def show_mode(self, operator: bool) -> None:
+        self.new.setVisible(not operator)
+        self.demo.setVisible(not operator)
 
     def choose_new(self) -> None:
         suggestion = str(Path.home() / "My product")

@@ -1,160 +1,266 @@
-"""Set the threshold by eye, against labelled photos."""
+"""Set the threshold by eye, against labelled photos. Nothing changes until Apply."""
 
+from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QListWidget, QStackedWidget, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTabWidget
 
 from inspector import wording
-from inspector.detection.verdict import judge, verdict_of
-from inspector.evaluation.holdout import GOOD, Holdout, Scored
+from inspector.errors import InspectorError
+from inspector.evaluation.holdout import Holdout, Scored
+from inspector.evaluation.labels import DEFECTIVE, GOOD
 from inspector.gui.jobs import Latest
-from inspector.gui.widgets.basics import boxed, button, column, label, row, side_by_side
-from inspector.gui.widgets.charts import Histograms
+from inspector.gui.widgets.basics import (
+    TextTable,
+    boxed,
+    button,
+    column,
+    hint,
+    label,
+    row,
+    set_quietly,
+    set_tone,
+    side_by_side,
+)
+from inspector.gui.widgets.figures import Curves, Meaning, Tiles
+from inspector.gui.widgets.galleries import Galleries
+from inspector.gui.widgets.histograms import Histograms
 from inspector.gui.widgets.page import Page
 from inspector.gui.widgets.photo_view import PhotoView, Picture
+from inspector.gui.widgets.threshold_controls import ThresholdControls
 from inspector.project import Project
+from inspector.settings import Goal
 from inspector.storage.album import Intake
+from inspector.storage.versions import Version
 
 EMPTY = (
-    "Drop a folder of labelled photos here.\n\nIt holds a folder named good, and one for each kind "
-    "of defect.\nUse photos that are not in training."
+    "To see what a threshold does, add labelled photos that are not in training.\n\n"
+    "Drop a folder that holds a folder named good and one for each kind of defect, or a CSV file "
+    "of photos and labels.\nOr label by key: on the Inspect page, choose “Add to the holdout”, and "
+    "press G or D."
 )
-NO_MISTAKES = "At this threshold, no holdout photo is judged wrongly."
-MOST_LISTED = 100
+NO_PHOTO = "Click a dot or a thumbnail to see the photo."
+REST_MS = 200  # of the line, before the cross-validation is done again
+NARROWEST_REVIEW = 0.001
+
+
+@dataclass(frozen=True)
+class Proposal:
+    threshold: float
+    review: float | None
+    goal: Goal | None = None  # set while the threshold is the one that it suggests
+
+    @classmethod
+    def of(cls, version: Version) -> "Proposal":
+        return cls(version.threshold, version.review_threshold, version.chosen_for)
 
 
 class ThresholdPage(Page):
+    for_operators = True
+
     def __init__(self, project: Project) -> None:
         super().__init__(project)
-        self._holdout, self._mistakes = Holdout([]), list[Scored]()
-        self._in_force = self._proposed = 0.0
-        self._version, self._described = 0, ""
-        self.load = button("Add labelled folder…", self.choose_folder)
-        self.clear = button("Empty the holdout", self._clear)
-        self.histograms = Histograms()
-        self.histograms.dragged.connect(self.propose)
+        self.holdout = Holdout([])
+        self.in_view: Scored | None = None
+        self.proposal = self._in_force = Proposal(0, None)
+        self._locked = self._can_undo = False
+        self._loader, self._rest = Latest(self), QTimer(self, singleShot=True, interval=REST_MS)
+        self._loader.done.connect(self._show_holdout)
+        self._loader.failed.connect(self.bar.complain)
+        self._rest.timeout.connect(self._cross_validate)
+
+        self.tiles, self.histograms, self.controls = Tiles(), Histograms(), ThresholdControls()
         self._chart = QStackedWidget()
-        self._chart.addWidget(boxed(column(label(EMPTY, "hint")), panel=True))
+        self._chart.addWidget(hint(EMPTY))
         self._chart.addWidget(self.histograms)
-        self.value = QDoubleSpinBox(decimals=3, singleStep=0.01, maximum=9999)
-        self.value.setKeyboardTracking(False)
-        self.value.valueChanged.connect(self.propose)
-        self.balance = button("Suggest", lambda: self.propose(self._holdout.balanced()))
-        self.balance.setToolTip("The threshold that weighs escapes and false rejects alike.")
-        self.apply = button("Apply", self._apply, main=True)
-        self.state = label(role="quiet", wrap=True)
-        self.escapes, self.false_rejects, self.rates = (label(role="figure") for _ in range(3))
+        self.setFocusProxy(self.histograms)
+        self.curves, self.meaning, self.log = Curves(), Meaning(), TextTable()
+        self.details = QTabWidget()
+        self.details.addTab(self.curves, "&Curves and counts")
+        self.details.addTab(self.meaning, "What it &means")
+        self.details.addTab(self.log, "&Log of changes")
+        self.details.setFixedHeight(215)
 
-        self.mistakes = QListWidget()
-        self.mistakes.currentRowChanged.connect(self._load_mistake)
-        self.view = PhotoView(NO_MISTAKES)
-        self.view.show_part(False)
-        self._pictures = Latest(self)
-        self._pictures.done.connect(self._show_mistake)
-        self._pictures.failed.connect(self.view.show_hint)
+        self.galleries, self.view, self.caption = Galleries(), PhotoView(NO_PHOTO), label()
+        self.view.take_keys()
+        self.caption.setMinimumWidth(1)
+        self._editing = (
+            button("Add folder…", self.choose_folder, keys="Ctrl+Shift+O"),
+            button("Add CSV…", self._choose_table, keys="Ctrl+O"),
+            button("Empty", self._empty),
+            button("G  Good", partial(self._relabel, GOOD), keys="G"),
+            button("D  Defective", partial(self._relabel, DEFECTIVE), keys="D"),
+            button("Remove", self._remove, keys="Del"),
+        )
+        self._top = boxed(row(label("Holdout", "heading"), None, *self._editing[:3]))
+        self._bottom = boxed(row(label("Relabel", "quiet"), *self._editing[3:], None))
+        self.galleries.setFixedHeight(180)
+        left = column(self.tiles, self._chart, self.controls, self.details, grow=self._chart)
+        right = column(
+            self._top, self.galleries, self.caption, self.view, self._bottom, grow=self.view
+        )
+        self.lay_out(side_by_side("threshold", left, right, 0.66))
+        self._connect()
 
-        def tile(figure: QLabel, meaning: str) -> QWidget:
-            return boxed(column(figure, label(meaning, "quiet")), panel=True)
-
-        tiles = row(
-            tile(self.escapes, "Escapes: defects that pass"),
-            tile(self.false_rejects, "False rejects: good parts rejected"),
-            tile(self.rates, "Precision / recall"),
+    def _connect(self) -> None:
+        for signal in (self.histograms.moved, self.controls.typed):
+            signal.connect(self.propose)
+        for signal in (self.histograms.review_moved, self.controls.review_typed):
+            signal.connect(self._propose_review)
+        for signal in (self.histograms.clicked, self.galleries.chosen):
+            signal.connect(self._show_photo)
+        self.controls.suggested.connect(self._suggest)
+        self.controls.applied.connect(self._apply)
+        self.controls.undone.connect(
+            lambda: self.job.start(lambda _: self.project.undo_threshold())
         )
-        controls = row(
-            label("Threshold"), self.value, self.balance, self.apply, self.state, grow=self.state
+        self.meaning.rate_changed.connect(
+            lambda r: self.change(partial(self.project.set_defect_rate, r))
         )
-        left = column(
-            row(self.load, self.clear, None), tiles, self._chart, controls, grow=self._chart
-        )
-        right = column(label("Judged wrongly", "heading"), self.mistakes, self.view, grow=self.view)
-        self.lay_out(side_by_side(left, right, 0.66))
-        self.job.running_changed.connect(lambda: self.propose(self._proposed))
+        self.job.running_changed.connect(self._enable)
         self.job.done.connect(self._finish)
 
     def refresh(self) -> None:
-        if self.project.versions():
-            version, self._holdout = self.project.version(), self.project.holdout()
-            self._in_force, self._version = version.threshold, version.number
-            self._described = wording.about_threshold(version)
-            self._chart.setCurrentIndex(bool(self._holdout.photos))
-            self.histograms.show_holdout(self._holdout, version.threshold)
-            self.propose(version.threshold)
-            self._load_mistake()
+        assert self.active
+        options, log, number = (
+            self.project.options(),
+            self.project.threshold_log(),
+            self.active.number,
+        )
+        self._locked = self.operator and options.pin is not None
+        self._can_undo = [change for change in log if change.version == number][-1].can_undo
+        self.log.show_rows(wording.changes(reversed(log)))
+        set_quietly(self.meaning.rate, 100 * options.defect_rate)
+        for part in (self._top, self._bottom):
+            part.setVisible(not self.operator)
+        self.setAcceptDrops(not self.operator)
+        if Proposal.of(self.active) != self._in_force:
+            self.proposal = self._in_force = Proposal.of(self.active)
+            self.controls.show_goal(self.active.goal or Goal())
+        self._enable()
+        self._loader.ask(partial(self.project.holdout, number))
 
     def receive(self, paths: list[str]) -> None:
         if len(paths) == 1:
-            self.job.start(partial(self.project.add_holdout, paths[0]))
+            self.start_labelled(partial(self.project.add_holdout, paths[0]))
         else:
-            self.bar.complain("Drop the one folder that holds the folders of labelled photos.")
+            self.bar.complain("Drop the one folder or CSV file that holds all labelled photos.")
 
-    def propose(self, threshold: float) -> None:
-        """Show what this threshold would do. Nothing changes until Apply."""
-        self._proposed, idle = threshold, not self.job.running
-        self.value.blockSignals(True)
-        self.value.setValue(threshold)
-        self.value.blockSignals(False)
-        self.histograms.line.setValue(threshold)
-        report, changed = self._holdout.report(threshold), threshold != self._in_force
-        self.escapes.setText(f"{report.escapes} of {report.defective}")
-        self.false_rejects.setText(f"{report.false_rejects} of {report.good}")
-        rates = (
-            "-" if rate is None else f"{rate:.0%}" for rate in (report.precision, report.recall)
+    def propose(self, threshold: float, goal: Goal | None = None) -> None:
+        """Show what this threshold would do."""
+        review = self.proposal.review and max(self.proposal.review, threshold + NARROWEST_REVIEW)
+        self._show(Proposal(threshold, review, goal))
+
+    def _propose_review(self, review: float | None) -> None:
+        lowest = self.proposal.threshold + NARROWEST_REVIEW
+        self._show(replace(self.proposal, review=None if review is None else max(review, lowest)))
+
+    def _suggest(self) -> None:
+        try:
+            goal = self.controls.chosen_goal(self.meaning.rate.value() / 100)
+            self.propose(self.holdout.suggest(goal), goal)
+            self.bar.say("")
+        except InspectorError as error:
+            self.bar.complain(str(error))
+
+    def _show(self, proposal: Proposal) -> None:
+        self.proposal, report = proposal, self.holdout.report(proposal.threshold, proposal.review)
+        for with_lines in (self.controls, self.histograms):
+            with_lines.show_lines(proposal.threshold, proposal.review)
+        for with_figures in (self.tiles, self.curves, self.meaning):
+            with_figures.show_report(report)
+        self.galleries.show_report(self.holdout, report)
+        self.view.show_threshold(proposal.threshold)
+        self._describe_photo()
+        self._enable()
+        self._rest.start()
+
+    def _show_holdout(self, holdout: Holdout) -> None:
+        self.holdout, proposal = holdout, self.proposal
+        self._chart.setCurrentIndex(bool(holdout.photos))
+        self.histograms.show_holdout(
+            holdout, proposal.threshold, proposal.review or proposal.threshold
         )
-        self.rates.setText(" / ".join(rates))
-        self.state.setText(
-            f"Not applied yet; {self._in_force:.3f} is in use." if changed else self._described
+        self.curves.show_holdout(holdout)
+        # A goal may suggest another threshold for other photos.
+        self._show(proposal if proposal == self._in_force else replace(proposal, goal=None))
+        key = self.in_view and self.in_view.photo.id
+        self._show_photo(next((s for s in holdout.photos if s.photo.id == key), None))
+        if self.in_view is None:
+            self.galleries.show_first()
+            self._show_photo(self.galleries.grid.current)
+        if self.isVisible() and self.focusWidget() in (None, self):
+            self.histograms.setFocus(Qt.FocusReason.OtherFocusReason)
+
+    def _cross_validate(self) -> None:
+        estimate = self.holdout.cross_validated(self.proposal.threshold, self.proposal.goal)
+        self.meaning.crossed.setText(wording.about_cross_validation(estimate))
+
+    def _enable(self) -> None:
+        idle, changed = not self.job.running, self.proposal != self._in_force
+        controls = self.controls
+        controls.apply.setEnabled(idle and changed and not self._locked)
+        controls.undo.setEnabled(idle and self._can_undo and not self._locked)
+        controls.suggest.setEnabled(bool(self.holdout.photos))
+        state = (
+            f"Not applied yet; {self._in_force.threshold:.3f} is in use." if changed else "In use."
         )
-        self.apply.setEnabled(idle and changed)
-        self.balance.setEnabled(self._holdout.can_balance)
-        self.load.setEnabled(idle)
-        self.clear.setEnabled(idle and bool(self._holdout.photos))
-        self._list_mistakes()
+        controls.state.setText("An engineer has locked the threshold." if self._locked else state)
+        set_tone(controls.state, "warning" if changed or self._locked else "quiet")
+        needs = (True, True, self.holdout.photos, self.in_view, self.in_view, self.in_view)
+        for control, needed in zip(self._editing, needs, strict=True):
+            control.setEnabled(idle and bool(needed))
 
-    def _list_mistakes(self) -> None:
-        wrong = [
-            photo
-            for photo in self._holdout.photos
-            if (verdict_of(photo.score, photo.judgeable, self._proposed) == "pass")
-            != (photo.label == GOOD)
-        ]
-        wrong = sorted(wrong, key=lambda photo: abs(photo.score - self._proposed))[:MOST_LISTED]
-        if set(wrong) != set(self._mistakes):
-            self._mistakes = wrong
-            self.mistakes.clear()
-            for photo in wrong:
-                kind = "False reject" if photo.label == GOOD else f"Escape ({photo.label})"
-                score = f"{photo.score:.2f}" if photo.judgeable else "cannot be judged"
-                self.mistakes.addItem(f"{kind}   {score}   {photo.name}")
-            self.mistakes.setCurrentRow(0)
-            self._load_mistake()
-
-    def _load_mistake(self) -> None:
-        place, project = self.mistakes.currentRow(), self.project
-        file = self._mistakes[place].file if 0 <= place < len(self._mistakes) else None
-        threshold, version = self._proposed, self._version
-        self._pictures.ask(
-            lambda: (
-                file and Picture.of(file, judge(file, project.examine(file), threshold, version))
+    def _show_photo(self, scored: Scored | None) -> None:
+        self.in_view, project = scored, self.project
+        self.histograms.mark(scored)
+        self._describe_photo()
+        self._enable()
+        if scored is None:
+            self.view.show_hint(NO_PHOTO if self.holdout.photos else "")
+        else:
+            self.view.load(
+                lambda: Picture.of(pixels := scored.photo.read(), project.examine(pixels))
             )
-        )
 
-    def _show_mistake(self, picture: Picture | None) -> None:
-        if picture:
-            self.view.show_picture(picture)
+    def _describe_photo(self) -> None:
+        if scored := self.in_view:
+            verdict = scored.verdict(self.proposal.threshold, self.proposal.review)
+            set_tone(self.caption, "text" if (verdict == "pass") == scored.is_good else "warning")
+            self.caption.setText(
+                f"Labelled {scored.photo.label}, judged {verdict} at {scored.score:.2f}: "
+                f"{scored.photo.name}"
+            )
         else:
-            self.view.show_hint(NO_MISTAKES if self._holdout.photos else "")
+            self.caption.clear()
 
     def _apply(self) -> None:
-        threshold = self._proposed
-        self.job.start(lambda _: self.project.set_threshold(threshold))
+        assert self.active
+        self.controls.value.interpretText()
+        proposal, note, number = self.proposal, self.controls.note.text(), self.active.number
+        choice, project = proposal.goal or proposal.threshold, self.project
+        self.controls.note.clear()
+        self.job.start(lambda _: project.set_threshold(choice, proposal.review, note, number))
 
-    def _clear(self) -> None:
+    def _choose_table(self) -> None:
+        if file := QFileDialog.getOpenFileName(
+            self, "Choose labels", "", "CSV (*.csv *.txt *.tsv)"
+        )[0]:
+            self.receive([file])
+
+    def _relabel(self, word: str) -> None:
+        if self.in_view and self.in_view.is_good != (word == GOOD):
+            self.change(partial(self.project.relabel, self.in_view.photo.id, word))
+
+    def _remove(self) -> None:
+        if self.in_view and self.confirm(f"Take {self.in_view.photo.name} out of the holdout?"):
+            self.change(partial(self.project.remove_photos, [self.in_view.photo.id]))
+
+    def _empty(self) -> None:
         if self.confirm("Take all photos out of the holdout? The threshold stays as it is."):
-            project = self.project
-            self.job.start(
-                lambda _: project.remove_photos([p.id for p in project.holdout_photos()])
-            )
+            ids, project = [scored.photo.id for scored in self.holdout.photos], self.project
+            self.job.start(lambda _: project.remove_photos(ids))
 
     def _finish(self, answer: object) -> None:
         if isinstance(answer, Intake):

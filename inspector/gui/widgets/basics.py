@@ -1,21 +1,31 @@
-"""Short ways to make labels, buttons and layouts."""
+"""Short ways to make labels, buttons, keys, tables and layouts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyqtgraph
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
+    QDoubleSpinBox,
     QFrame,
+    QGraphicsItem,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLayout,
     QPushButton,
+    QSizePolicy,
     QSplitter,
+    QTableWidget,
+    QTableWidgetItem,
     QVBoxLayout,
     QWidget,
 )
+
+from inspector.gui.theme import Tone
 
 Part = QWidget | QLayout | None  # None is a gap that stretches
 
@@ -29,15 +39,53 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return made
 
 
-def button(text: str, on_click: Callable[[], object], main: bool = False) -> QPushButton:
+def hint(text: str) -> QLabel:
+    """Stands where there is nothing to show yet, and says what to do."""
+    return label(text, "hint")
+
+
+def set_tone(text: QLabel, tone: Tone) -> None:
+    if text.property("tone") != tone:
+        text.setProperty("tone", tone)
+        text.style().polish(text)
+
+
+def set_quietly(box: QDoubleSpinBox, value: float) -> None:
+    box.blockSignals(True)
+    box.setValue(value)
+    box.blockSignals(False)
+
+
+def next_item(choices: QComboBox) -> None:
+    choices.setCurrentIndex((choices.currentIndex() + 1) % choices.count())
+
+
+def on_key(owner: QWidget, keys: str | Sequence[str], action: Callable[[], object]) -> None:
+    """The keys work wherever the focus is, for as long as `owner` is shown."""
+    shortcut = QShortcut(owner)
+    shortcut.setKeys([QKeySequence(key) for key in ([keys] if isinstance(keys, str) else keys)])
+    shortcut.activated.connect(action)
+
+
+def button(
+    text: str, on_click: Callable[[], object], main: bool = False, keys: str = ""
+) -> QPushButton:
     made = QPushButton(text)
+    if keys:
+        on_key(made, keys, made.click)
+        made.setToolTip(keys)
     made.setProperty("role", "main" if main else "")
     made.clicked.connect(lambda: on_click())
     return made
 
 
-def row(*parts: Part, grow: Part = None) -> QBoxLayout:
-    return _fill(QHBoxLayout(), parts, grow)
+def row(*parts: Part, grow: Part = None, equal: bool = False) -> QBoxLayout:
+    layout = _fill(QHBoxLayout(), parts, grow)
+    for place, part in enumerate(parts if equal else ()):
+        layout.setStretch(place, 1)
+        if isinstance(part, QWidget):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return layout
 
 
 def column(*parts: Part, grow: Part = None) -> QBoxLayout:
@@ -66,8 +114,10 @@ def boxed(layout: QLayout, panel: bool = False) -> QFrame:
     return frame
 
 
-def side_by_side(left: QLayout, right: QLayout, left_share: float) -> QSplitter:
+def side_by_side(name: str, left: QLayout, right: QLayout, left_share: float) -> QSplitter:
+    """Its position is remembered under `name`."""
     splitter = QSplitter(childrenCollapsible=False, handleWidth=12)
+    splitter.setObjectName(name)
     splitter.addWidget(boxed(left))
     splitter.addWidget(boxed(right))
     splitter.setSizes([round(10_000 * share) for share in (left_share, 1 - left_share)])
@@ -79,4 +129,45 @@ def still_plot() -> Any:
     plot = pyqtgraph.PlotWidget(enableMenu=False)
     plot.setMouseEnabled(False, False)
     plot.hideButtons()
+    plot.setAcceptDrops(False)  # drops belong to the page
+    plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    plot.plotItem.setContentsMargins(4, 6, 8, 2)
     return plot
+
+
+def keep_drawn(item: Any) -> Any:
+    """For what stays still while something moves over it."""
+    item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+    return item
+
+
+class TextTable(QTableWidget):
+    """Plain text that cannot be edited."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[tuple[str, ...]] = []
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setStretchLastSection(True)
+        header.setSectionsClickable(False)
+
+    def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
+        """The headings come first."""
+        before, self.rows = self.rows, list(map(tuple, rows))
+        if before[:1] != self.rows[:1]:
+            self.setColumnCount(len(rows[0]))
+            self.setHorizontalHeaderLabels(list(rows[0]))
+        self.setRowCount(len(rows) - 1)
+        for y, cells in enumerate(self.rows[1:]):
+            if before[y + 1 : y + 2] != [cells]:
+                for x, cell in enumerate(cells):
+                    self.setItem(y, x, QTableWidgetItem(cell))

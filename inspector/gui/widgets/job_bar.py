@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from inspector import wording
 from inspector.gui import theme
 from inspector.gui.jobs import Job
-from inspector.gui.widgets.basics import button, label, row
+from inspector.gui.widgets.basics import button, label, row, set_tone
 from inspector.progress import Progress
 from inspector.storage.album import Intake
 
@@ -17,7 +17,7 @@ MOST_LISTED = 3  # refused files
 class JobBar(QWidget):
     def __init__(self, job: Job) -> None:
         super().__init__()
-        self.setMinimumHeight(34)
+        self.setMinimumHeight(32)
         self.message = label(wrap=True)
         self._meter = QProgressBar(maximum=1000, textVisible=False)
         self._meter.setFixedWidth(260)
@@ -29,19 +29,18 @@ class JobBar(QWidget):
         job.failed.connect(self.complain)
         job.cancelled.connect(lambda _: self.say("Cancelled."))
 
-    def say(self, text: str, colour: str = theme.TEXT) -> None:
-        self.message.setStyleSheet(f"color: {colour}")
+    def say(self, text: str, tone: theme.Tone = "text") -> None:
+        set_tone(self.message, tone)
         self.message.setText(text)
 
     def complain(self, text: str) -> None:
-        self.say(text, theme.BAD)
+        self.say(text, "bad")
 
     def tell(self, intake: Intake) -> None:
         lines = [f"{Path(path).name}: {reason}" for path, reason in intake.refused.items()]
         if len(lines) > MOST_LISTED:
             lines[MOST_LISTED:] = [f"… and {len(lines) - MOST_LISTED} more."]
-        colour = theme.WARNING if lines else theme.TEXT
-        self.say("\n".join([wording.about_intake(intake), *lines]), colour)
+        self.say("\n".join([wording.about_intake(intake), *lines]), "warning" if lines else "text")
 
     def _show_running(self, running: bool) -> None:
         self._meter.setVisible(running)

@@ -1,28 +1,62 @@
 """What the pages of an open project have in common."""
 
+from collections.abc import Callable
+from typing import Any
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from inspector import photos
+from inspector.errors import InspectorError, UnclearLabels
 from inspector.gui.jobs import Job
-from inspector.gui.widgets.basics import column
+from inspector.gui.widgets import dialogs
+from inspector.gui.widgets.basics import column, hint
 from inspector.gui.widgets.job_bar import JobBar
+from inspector.progress import OnProgress
 from inspector.project import Project
+from inspector.storage.versions import Version
+
+UNTRAINED = {
+    False: "Nothing is trained yet.\n\nGo to the Train page, and add photos of good parts.",
+    True: "This project is not trained yet.\n\nAsk an engineer to train it.",
+}
+
+LabelledWork = Callable[[list[str] | None, OnProgress], Any]  # takes the labels that mean good
 
 
 class Page(QWidget):
     changed = Signal()  # the page has changed the project
+    leads_to = Signal(str)  # the name of the page that the work goes on in
+
+    for_operators = False
+    needs_version = True
 
     def __init__(self, project: Project) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
         self.project = project
+        self.operator = False
+        self.active: Version | None = None
         self.job = Job(self)
         self.bar = JobBar(self.job)
+        self._untrained = hint("")
+        self._body = QStackedWidget()
+        self._labelled_work: LabelledWork | None = None
+        self.job.done.connect(self._ask_if_unclear)
+        self.job.running_changed.connect(self._keep_focus)
 
     def lay_out(self, body: QWidget) -> None:
-        self.setLayout(layout := column(body, self.bar, grow=body))
-        layout.setContentsMargins(14, 14, 14, 10)
+        self._body.addWidget(body)
+        self._body.addWidget(self._untrained)
+        self.setLayout(layout := column(self._body, self.bar, grow=self._body))
+        layout.setContentsMargins(14, 12, 14, 4)
+
+    def show_project(self, active: Version | None) -> None:
+        self.active = active
+        self._untrained.setText(UNTRAINED[self.operator])
+        self._body.setCurrentIndex(waiting := self.needs_version and active is None)
+        if not waiting:
+            self.refresh()
 
     def refresh(self) -> None:
         """Show the project as it is now."""
@@ -32,11 +66,31 @@ class Page(QWidget):
         """Take files and folders that were chosen or dropped."""
         raise NotImplementedError
 
+    def change(self, call: Callable[[], object]) -> None:
+        """Make a change that takes no time."""
+        try:
+            call()
+            self.bar.say("")
+        except InspectorError as error:
+            self.bar.complain(str(error))
+        self.changed.emit()
+
+    def start_labelled(self, work: LabelledWork, good: list[str] | None = None) -> None:
+        """Start work on labelled photos, and ask which are good if that turns out to be unclear."""
+
+        def attempt(report: OnProgress) -> Any:
+            try:
+                return work(good, report)
+            except UnclearLabels as unclear:
+                return unclear
+
+        self._labelled_work = work
+        self.job.start(attempt)
+
     def choose_photos(self) -> None:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in photos.SUFFIXES)
-        if paths := QFileDialog.getOpenFileNames(self, "Choose photos", "", f"Photos ({patterns})")[
-            0
-        ]:
+        paths, _ = QFileDialog.getOpenFileNames(self, "Choose photos", "", f"Photos ({patterns})")
+        if paths:
             self.receive(paths)
 
     def choose_folder(self) -> None:
@@ -44,13 +98,23 @@ class Page(QWidget):
             self.receive([folder])
 
     def confirm(self, question: str) -> bool:
-        return (
-            QMessageBox.question(self, "Are you sure?", question) == QMessageBox.StandardButton.Yes
-        )
+        return dialogs.confirm(self, question)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if not self.job.running and any(url.isLocalFile() for url in event.mimeData().urls()):
+        ready = not self.job.running and self._body.currentIndex() == 0
+        if ready and any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.receive([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def _keep_focus(self, running: bool) -> None:
+        """A button that is switched off would hand the keys to whatever comes next."""
+        if running and self.isVisible():
+            self.setFocus()
+
+    def _ask_if_unclear(self, answer: object) -> None:
+        if isinstance(answer, UnclearLabels) and self._labelled_work:
+            good = dialogs.ask_good(self, answer.labels)
+            if good is not None:
+                self.start_labelled(self._labelled_work, good)

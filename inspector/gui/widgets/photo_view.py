@@ -1,21 +1,28 @@
 """A photo with its heatmap and outlines, to zoom and pan."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, Literal
 
+import cv2
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QStackedWidget
 
 from inspector import overlay, photos
-from inspector.detection.verdict import Result
+from inspector.detection.detector import Finding
+from inspector.detection.geometry import apply, fill, rescale
 from inspector.gui import theme
-from inspector.gui.widgets.basics import boxed, column, label
-from inspector.photos import Array, PathLike, Size
+from inspector.gui.jobs import Latest
+from inspector.gui.widgets.basics import hint, on_key
+from inspector.photos import Array, Size
 
-HEAT_SIDE = 900  # pixels; the residual has no finer detail to show
+HEAT_SIDE = 512  # pixels; the residual has no finer detail to show
+ZOOM_STEP, PAN_STEP = 1.4, 0.15
+
+Mode = Literal["overlay", "photo", "residual", "mask", "outline"]
 
 
 @dataclass(frozen=True)
@@ -24,49 +31,63 @@ class Picture:
 
     pixels: Array  # RGB bytes
     size: Size  # of the photo itself, in which the outlines are given
-    part: Sequence[Array] = ()
-    heat: Array | None = None  # RGBA bytes
-    defects: Sequence[Array] = ()
+    finding: Finding | None = None
+    residual: Array | None = None
 
     @classmethod
-    def of(cls, path: PathLike, result: Result | None = None) -> "Picture":
-        photo = photos.read(path)
+    def of(cls, photo: Array, finding: Finding | None = None) -> "Picture":
         pixels, size = photos.for_display(photo)[..., ::-1].copy(), photos.size_of(photo)
-        # The map of a photo that cannot be judged would mislead.
-        if result is None or result.finding is None or result.verdict == "recapture":
-            return cls(pixels, size)
-        scale = min(1, HEAT_SIDE / max(size))
-        residual_map = result.finding.heat.render((round(size[0] * scale), round(size[1] * scale)))
-        defects = []
-        if result.verdict == "defect":
-            defects = [p / scale for p in overlay.defect_outlines(residual_map, result.threshold)]
-        heat = overlay.colours(residual_map, result.threshold)
-        return cls(pixels, size, result.finding.outline, heat, defects)
+        if finding is None or finding.obstacle:  # the map of such a photo would mislead
+            return cls(pixels, size, finding)
+        return cls(pixels, size, finding, finding.heat.render(photos.limited(size, HEAT_SIDE)))
+
+
+class Polygons(pyqtgraph.PlotCurveItem):  # type: ignore[misc]
+    def __init__(self, colour: str, width: float, dashed: bool = False) -> None:
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        super().__init__(pen=pyqtgraph.mkPen(colour, width=width, style=style))
+        self.polygons: Sequence[Array] = ()
+
+    def show_polygons(self, polygons: Sequence[Array]) -> None:
+        self.polygons, gap = polygons, np.full((1, 2), np.nan)
+        points = np.vstack([gap[:0], *(np.vstack([p, p[:1], gap]) for p in polygons)]) + 0.5
+        self.setData(*points.T, connect="finite")
 
 
 class PhotoView(QStackedWidget):
-    def __init__(self, hint: str) -> None:
+    shown = Signal()
+
+    def __init__(self, text: str, mode: Mode = "overlay") -> None:
         super().__init__()
         self.picture: Picture | None = None
-        self._hint = label(hint, "hint")
+        self.mode, self._threshold = mode, 1.0
+        self.hint = hint(text)
         self.box = pyqtgraph.ViewBox(lockAspect=True, invertY=True, enableMenu=False)
-        canvas = pyqtgraph.GraphicsView()
+        self.canvas = canvas = pyqtgraph.GraphicsView()
         canvas.setCentralItem(self.box)
         canvas.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         canvas.setAcceptDrops(False)  # drops belong to the page
-        self._photo = pyqtgraph.ImageItem(autoDownsample=True)
-        self._heat = pyqtgraph.ImageItem()
-        self._part = pyqtgraph.PlotCurveItem(pen=pyqtgraph.mkPen(theme.BLUE, width=1.5))
-        self._defects = pyqtgraph.PlotCurveItem(pen=pyqtgraph.mkPen("white", width=2))
-        for item in (self._photo, self._heat, self._part, self._defects):
-            self.box.addItem(item)
-        self.addWidget(boxed(column(self._hint), panel=True))
-        self.addWidget(canvas)
         canvas.mouseDoubleClickEvent = self.mouseDoubleClickEvent
+        self._photo, self.layer = pyqtgraph.ImageItem(autoDownsample=True), pyqtgraph.ImageItem()
+        self.part, self.defects = Polygons(theme.BLUE, 2), Polygons("white", 2)
+        self.ignored = Polygons(theme.VIOLET, 2, dashed=True)
+        for item in (self._photo, self.layer, self.part, self.ignored, self.defects):
+            self.box.addItem(item)
+        self.addWidget(self.hint)
+        self.addWidget(canvas)
+        self._loader = Latest(self)
+        self._loader.done.connect(self._arrive)
+        self._loader.failed.connect(self._arrive)
+
+    def load(self, make: Callable[[], Picture | str]) -> None:
+        """Show what a job makes: a picture, or a sentence in its place."""
+        self._loader.ask(make)
 
     def show_hint(self, text: str) -> None:
+        self._loader.forget()
         self.picture = None
-        self._hint.setText(text)
+        self.hint.setText(text)
         self.setCurrentIndex(0)
 
     def show_picture(self, picture: Picture) -> None:
@@ -74,27 +95,93 @@ class PhotoView(QStackedWidget):
         same_size = self.picture is not None and self.picture.size == picture.size
         self.picture = picture
         self.setCurrentIndex(1)
-        for item, pixels in ((self._photo, picture.pixels), (self._heat, picture.heat)):
-            item.clear()
-            if pixels is not None:
-                item.setImage(pixels, levels=(0, 255), rect=QRectF(0, 0, *picture.size))
-        for curve, polygons in ((self._part, picture.part), (self._defects, picture.defects)):
-            gap = np.full((1, 2), np.nan)
-            points = np.vstack([gap[:0], *(np.vstack([p, p[:1], gap]) for p in polygons)]) + 0.5
-            curve.setData(*points.T, connect="finite")
+        self._photo.setImage(picture.pixels, levels=(0, 255))
+        self._photo.setRect(QRectF(0, 0, *picture.size))
+        self._draw()
         if not same_size:
             self.fit()
+        self.shown.emit()
+
+    def show_threshold(self, threshold: float) -> None:
+        self._threshold = threshold
+        self._draw()
+
+    def show_mode(self, mode: Mode) -> None:
+        self.mode = mode
+        self._draw()
 
     def fit(self) -> None:
         if self.picture:
             self.box.setRange(QRectF(0, 0, *self.picture.size), padding=0.01)
 
-    def show_heat(self, shown: bool) -> None:
-        self._heat.setVisible(shown)
-        self._defects.setVisible(shown)
+    def follow(self, other: "PhotoView") -> None:
+        """Zoom and pan together with another view, both ways."""
+        busy: list[Any] = []
 
-    def show_part(self, shown: bool) -> None:
-        self._part.setVisible(shown)
+        def copy(source: Any, target: Any) -> None:
+            if not busy and self.picture and other.picture and self.isVisible():
+                busy.append(source)
+                target.setRange(source.targetRect(), padding=0)
+                busy.clear()
+
+        other.box.sigRangeChanged.connect(lambda: copy(other.box, self.box))
+        self.shown.connect(lambda: copy(other.box, self.box))
+        self.box.sigRangeChangedManually.connect(lambda: copy(self.box, other.box))
+
+    def take_keys(self) -> None:
+        """Only one view of a page may."""
+        on_key(self, ("+", "="), lambda: self.box.scaleBy((1 / ZOOM_STEP,) * 2))
+        on_key(self, "-", lambda: self.box.scaleBy((ZOOM_STEP,) * 2))
+        on_key(self, "F", self.fit)
+        for key, (x, y) in {
+            "Left": (-1, 0),
+            "Right": (1, 0),
+            "Up": (0, -1),
+            "Down": (0, 1),
+        }.items():
+            on_key(self, f"Ctrl+{key}", lambda x=x, y=y: self._pan(x, y))  # type: ignore[misc]
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.fit()
+
+    def _pan(self, x: int, y: int) -> None:
+        step = PAN_STEP * self.box.viewRect().height()
+        self.box.translateBy((x * step, y * step))
+
+    def _arrive(self, answer: Picture | str) -> None:
+        self.show_hint(answer) if isinstance(answer, str) else self.show_picture(answer)
+
+    def _draw(self) -> None:
+        if (picture := self.picture) is None:
+            return
+        finding, layer, defects = picture.finding, None, []
+        if finding and self.mode == "mask":
+            layer = _veil(finding.outline, picture.size)
+        elif finding and picture.residual is not None and self.mode in ("overlay", "residual"):
+            layer = overlay.colours(picture.residual, self._threshold)
+            if self.mode == "residual":
+                layer[..., 3] = 255
+            if finding.score > self._threshold:
+                to_photo = rescale(photos.size_of(layer), picture.size)
+                outlines = overlay.defect_outlines(picture.residual, self._threshold)
+                defects = [apply(to_photo, polygon) for polygon in outlines]
+        self.layer.setVisible(layer is not None)
+        if layer is not None:
+            self.layer.setImage(layer, levels=None, autoLevels=False)
+            self.layer.setRect(QRectF(0, 0, *picture.size))
+        self.defects.show_polygons(defects)
+        self.part.show_polygons(
+            finding.outline if finding and self.mode in ("mask", "outline") else ()
+        )
+        self.ignored.show_polygons(finding.ignored if finding and self.mode != "photo" else ())
+
+
+def _veil(outline: Sequence[Array], size: Size) -> Array:
+    """RGBA bytes that tint everything but the part."""
+    small = photos.limited(size, HEAT_SIDE)
+    inside = np.zeros(small[::-1], np.uint8)
+    for polygon in outline:  # a polygon within another is a hole
+        inside ^= fill(np.zeros_like(inside), [apply(rescale(size, small), polygon)], 1)
+    return cv2.merge(
+        [np.full_like(inside, level) for level in (30, 50, 100)] + [200 * (1 - inside)]
+    )

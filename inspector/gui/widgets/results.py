@@ -1,63 +1,152 @@
-"""The list of inspected photos."""
+"""The list of inspected photos, filtered and sorted, and the counters above it."""
 
+import bisect
+import os
 from collections import Counter
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
-from inspector.detection.verdict import Result, verdict_of
+from inspector import wording
+from inspector.detection.verdict import Result, Verdict, verdict_of
 from inspector.gui import theme
+from inspector.gui.widgets.basics import boxed, column, label, row, set_tone
+from inspector.project.inspection import overrules
 
 Index = QModelIndex | QPersistentModelIndex
-HEADINGS = ("Verdict", "Photo", "Score", "Shift")
 ROOT = QModelIndex()
+# As plain numbers, which compare many times faster than the enum.
+DISPLAY, FOREGROUND = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ForegroundRole.value
+SEVERITY = {verdict: place for place, verdict in enumerate(theme.VERDICTS)}
+
+
+@dataclass(eq=False)
+class Entry:
+    number: int
+    name: str
+    result: Result  # as it is on record
+    lines: tuple[float, float | None]  # the threshold and the review line that hold now
+    label: str | None = None  # what a person has said
+
+    @property
+    def verdict(self) -> Verdict:
+        if finding := self.result.finding:
+            return verdict_of(finding.score, finding.obstacle is None, *self.lines)
+        return self.result.verdict
+
+    @property
+    def said(self) -> str:
+        if self.label is None:
+            return ""
+        return "overruled" if overrules(self.label, self.verdict) else "confirmed"
+
+    def judged(self) -> Result:
+        return self.result.judged_at(*self.lines)
+
+
+# For each column: its heading, its text, and what it sorts by.
+COLUMNS: tuple[tuple[str, Callable[[Entry], str], Callable[[Entry], Any]], ...] = (
+    ("No.", lambda e: str(e.number), lambda e: e.number),
+    ("Verdict", lambda e: theme.VERDICTS[e.verdict][0], lambda e: SEVERITY[e.verdict]),
+    ("Photo", lambda e: e.name, lambda e: e.name.lower()),
+    (
+        "Score",
+        lambda e: f"{e.result.score:.2f}" if e.result.finding else "",
+        lambda e: e.result.score or 0,
+    ),
+    ("Shift", lambda e: ", ".join(e.result.shift), lambda e: e.result.shift),
+    ("Checked", lambda e: e.said, lambda e: e.said),
+)
+FILTERS: dict[str, Callable[[Entry], bool]] = {
+    "All photos": lambda e: True,
+    "Not passed": lambda e: e.verdict != "pass",
+    "To review": lambda e: e.verdict == "review" and e.label is None,
+    "Defects": lambda e: e.verdict == "defect",
+    "Passed": lambda e: e.verdict == "pass",
+    "Not judged": lambda e: e.verdict in ("recapture", "error"),
+    "Shifted": lambda e: bool(e.result.shift),
+    "Not checked": lambda e: e.label is None,
+}
 
 
 class ResultsModel(QAbstractTableModel):
+    """Sorts and filters by itself, because Qt's proxy would call Python for every comparison."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.results: list[Result] = []
+        self.entries: list[Entry] = []
         self.counts = Counter[str]()
+        self._shown: list[Entry] = []  # always ascending
+        self._key, self._descending = COLUMNS[0][2], False
+        self._filter, self._search = FILTERS["All photos"], ""
 
-    def append(self, result: Result) -> None:
-        self.beginInsertRows(ROOT, len(self.results), len(self.results))
-        self.results.append(result)
-        self.counts[result.verdict] += 1
-        self.endInsertRows()
+    @property
+    def shown(self) -> list[Entry]:
+        return self._shown[:: -1 if self._descending else 1]
 
-    def follow_threshold(self, version: int, threshold: float) -> None:
+    def entry(self, row: int) -> Entry:
+        return self._shown[-1 - row if self._descending else row]
+
+    def append(self, result: Result) -> Entry:
+        lines = result.threshold, result.review_threshold
+        entry = Entry(len(self.entries) + 1, os.path.basename(result.path), result, lines)
+        self.entries.append(entry)
+        self.counts[entry.verdict] += 1
+        if self._accepts(entry):
+            place = bisect.bisect(self._shown, self._key(entry), key=self._key)
+            row = len(self._shown) - place if self._descending else place
+            self.beginInsertRows(ROOT, row, row)
+            self._shown.insert(place, entry)
+            self.endInsertRows()
+        return entry
+
+    def clear(self) -> None:
+        self.entries = []
+        self.arrange()
+
+    def follow(self, version: int, lines: tuple[float, float | None]) -> None:
         """Give this version's photos the verdict that they would get now."""
-        for place, result in enumerate(self.results):
-            if result.version == version and (finding := result.finding):
-                verdict = verdict_of(finding.score, finding.obstacle is None, threshold)
-                self.results[place] = replace(result, verdict=verdict, threshold=threshold)
-        self.counts = Counter(result.verdict for result in self.results)
-        if self.results:
-            self.dataChanged.emit(self.index(0, 0), self.index(len(self.results) - 1, 0))
+        if stale := [e for e in self.entries if e.result.version == version and e.lines != lines]:
+            for entry in stale:
+                entry.lines = lines
+            self.arrange()
+
+    def narrow(self, name: str, search: str) -> None:
+        self._filter, self._search = FILTERS[name], search.lower()
+        self.arrange()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._key, self._descending = COLUMNS[column][2], order == Qt.SortOrder.DescendingOrder
+        self.arrange()
+
+    def arrange(self) -> None:
+        self.beginResetModel()
+        self._shown = sorted(filter(self._accepts, self.entries), key=self._key)
+        self.counts = Counter(entry.verdict for entry in self.entries)
+        self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.results)
+        return 0 if parent.isValid() else len(self._shown)
 
     def columnCount(self, parent: Index = ROOT) -> int:
-        return len(HEADINGS)
+        return len(COLUMNS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        across = orientation == Qt.Orientation.Horizontal
-        return HEADINGS[section] if across and role == Qt.ItemDataRole.DisplayRole else None
+        across = role == DISPLAY and orientation == Qt.Orientation.Horizontal
+        return COLUMNS[section][0] if across else None
 
     def data(self, index: Index, role: int = 0) -> Any:
-        result = self.results[index.row()]
-        word, colour, _ = theme.VERDICTS[result.verdict]
-        if role == Qt.ItemDataRole.DisplayRole:
-            score = "" if result.score is None else f"{result.score:.2f}"
-            return (word, Path(result.path).name, score, ", ".join(result.shift))[index.column()]
-        if role == Qt.ItemDataRole.ForegroundRole and index.column() == 0:
-            return QColor(colour)
+        if role == DISPLAY:
+            return COLUMNS[index.column()][1](self.entry(index.row()))
+        if role == FOREGROUND and index.column() == 1:
+            return theme.colour(theme.VERDICTS[self.entry(index.row()).verdict][1])
         return None
+
+    def _accepts(self, entry: Entry) -> bool:
+        return self._filter(entry) and self._search in entry.name.lower()
 
 
 def results_table(model: ResultsModel) -> QTableView:
@@ -68,10 +157,42 @@ def results_table(model: ResultsModel) -> QTableView:
     table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
     table.setTabKeyNavigation(False)
     table.verticalHeader().hide()
+    table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+    table.setSortingEnabled(True)
     header = table.horizontalHeader()
     header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
     header.setHighlightSections(False)
-    header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-    for section, widest in ((0, "↻ Recapture"), (2, "Score"), (3, "background")):
-        header.resizeSection(section, table.fontMetrics().horizontalAdvance(widest) + 16)
+    header.setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+    for section, widest in {
+        0: "10000",
+        1: "↻ Recapture",
+        3: "Score",
+        4: "background",
+        5: "confirmed",
+    }.items():
+        header.resizeSection(section, table.fontMetrics().horizontalAdvance(widest) + 12)
     return table
+
+
+class Counters(QFrame):
+    """Verdicts other than pass and defect show once they occur."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self.figures = {name: label(role="figure") for name in (*theme.VERDICTS, "yield")}
+        self._boxes = {}
+        for name, figure in self.figures.items():
+            word, tone, _ = theme.VERDICTS.get(name, ("Yield", "text", ""))
+            set_tone(figure, tone)
+            self._boxes[name] = boxed(inner := column(figure, label(word, "quiet")))
+            inner.setSpacing(0)
+        self.setLayout(layout := row(*self._boxes.values()))
+        layout.setContentsMargins(14, 8, 14, 10)
+        self.show_counts(Counter())
+
+    def show_counts(self, counts: Counter[str]) -> None:
+        for verdict in theme.VERDICTS:
+            self.figures[verdict].setText(f"{counts[verdict]:,}")
+            self._boxes[verdict].setVisible(verdict in ("pass", "defect") or counts[verdict] > 0)
+        self.figures["yield"].setText(wording.yield_of(counts))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from inspector import overlay, wording
 from inspector.detection.verdict import Result
 from inspector.gui import theme
-from inspector.gui.widgets.basics import column, label, row
+from inspector.gui.widgets.basics import column, label, row, set_tone
 
 
 class Banner(QFrame):
@@ -16,7 +16,7 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self.setMinimumHeight(104)
         self.word, self.reason = label(), label(wrap=True)
-        self.word.setStyleSheet("font-size: 50px; font-weight: 800; color: white")
+        self.word.setStyleSheet("font-size: 64px; font-weight: 800; color: white")
         self.reason.setStyleSheet("font-size: 16px; color: white")
         self.setLayout(layout := row(self.word, self.reason, grow=self.reason))
         layout.setContentsMargins(22, 8, 22, 8)
@@ -24,7 +24,7 @@ class Banner(QFrame):
         self.show_result(None)
 
     def show_result(self, result: Result | None, otherwise: str = "No photo yet") -> None:
-        word, _, colour = theme.VERDICTS[result.verdict] if result else ("", "", theme.PANEL)
+        word, _, colour = theme.VERDICTS[result.verdict] if result else ("", "", "#4c5462")
         self.setStyleSheet(f"#banner {{ background: {colour}; border-radius: 8px; }}")
         self.word.setText(word.upper())
         if result:
@@ -35,10 +35,10 @@ class Banner(QFrame):
 class Gauge(QWidget):
     """A bar that never quite fills, with a mark at its limit, a third of the way along."""
 
-    def __init__(self, name: str, colour_over_limit: str) -> None:
+    def __init__(self, name: str, tone_over_limit: theme.Tone) -> None:
         super().__init__()
         self.setMinimumSize(150, 58)
-        self._name, self._colour = name, colour_over_limit
+        self._name, self._tone = name, tone_over_limit
         self.share: float | None = None
         self.text = ""
 
@@ -50,27 +50,27 @@ class Gauge(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             width, bar = self.width(), QRectF(0, 26, self.width(), 10)
-            painter.setPen(theme.QUIET)
+            painter.setPen(theme.now.quiet)
             painter.drawText(QRectF(0, 0, width, 20), self._name)
             painter.drawText(
                 QRectF(0, 40, 2 * width / 3, 18), Qt.AlignmentFlag.AlignCenter, "limit"
             )
-            painter.setPen(theme.TEXT)
+            painter.setPen(theme.now.text)
             painter.drawText(QRectF(0, 0, width, 20), Qt.AlignmentFlag.AlignRight, self.text)
-            painter.fillRect(bar, theme.RAISED)
+            painter.fillRect(bar, theme.now.line)
             if self.share is not None:
                 bar.setWidth(width * self.share / (self.share + 2))
-                painter.fillRect(bar, self._colour if self.share > 1 else theme.GOOD)
-            painter.fillRect(QRectF(width / 3 - 1, 22, 2, 18), theme.TEXT)
+                painter.fillRect(bar, theme.colour(self._tone if self.share > 1 else "good"))
+            painter.fillRect(QRectF(width / 3 - 1, 22, 2, 18), theme.now.text)
 
 
 class Comparison(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self.score = Gauge("Defect score", theme.BAD)
-        self.part = Gauge("Part residual", theme.WARNING)
-        self.background = Gauge("Background residual", theme.WARNING)
+        self.score = Gauge("Defect score", "bad")
+        self.part = Gauge("Part residual", "warning")
+        self.background = Gauge("Background residual", "warning")
         self.shift = label(wrap=True)
         gauges = row(self.score, self.part, self.background)
         gauges.setSpacing(28)
@@ -95,7 +95,7 @@ class Comparison(QFrame):
             (self.background, result.background_residual),
         ):
             gauge.show_share(value, "none" if value is None else f"{value:.1f}×")
-        self.shift.setStyleSheet(f"color: {theme.WARNING if result.shift else theme.QUIET}")
+        set_tone(self.shift, "warning" if result.shift else "quiet")
         self.shift.setText(wording.about_shift(result) or "No shift from the trained conditions.")
 
 
@@ -104,18 +104,23 @@ class Legend(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedSize(240, 30)
+        self.setFixedSize(200, 30)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        span, width = overlay.HOTTEST - overlay.CALM, self.width()
+        span, width = overlay.HOTTEST, self.width()
         gradient = QLinearGradient(0, 0, width, 0)
-        for share, red, green, blue, opacity in overlay.STOPS.tolist():
-            shade = QColor(int(red), int(green), int(blue), min(255, int(2.2 * opacity)))
-            gradient.setColorAt((share - overlay.CALM) / span, shade)
-        at = width * (1 - overlay.CALM) / span
+        for share, red, green, blue, _ in overlay.STOPS.tolist():
+            shade = QColor(
+                int(red),
+                int(green),
+                int(blue),
+            )
+            gradient.setColorAt(share / span, shade)
+        at = width / span
         with QPainter(self) as painter:
             painter.fillRect(QRectF(0, 2, width, 9), gradient)
-            painter.fillRect(QRectF(at - 1, 0, 2, 13), theme.TEXT)
-            painter.setPen(theme.QUIET)
+            painter.fillRect(QRectF(at - 1, 0, 2, 13), theme.now.text)
+            painter.setPen(theme.now.quiet)
+            painter.drawText(QRectF(0, 13, width, 17), Qt.AlignmentFlag.AlignLeft, "calm")
             painter.drawText(QRectF(0, 13, 2 * at, 17), Qt.AlignmentFlag.AlignHCenter, "threshold")
             painter.drawText(QRectF(0, 13, width, 17), Qt.AlignmentFlag.AlignRight, "worse")

@@ -10,6 +10,7 @@ from inspector.photos import PathLike
 COLUMNS = (
     *("path", "verdict", "reason", "score", "threshold", "shift", "shift_details"),
     *("part_residual", "background_residual", "regions", "version", "ms"),
+    *("review_threshold", "id"),
 )
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

@@ -1,0 +1,102 @@
+"""The commands that judge photos and deal with their verdicts."""
+
+import hashlib
+import os
+from argparse import Namespace
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from inspector import wording
+from inspector.cli.console import line, print_json, progress_shown, say, tell
+from inspector.detection.verdict import Result
+from inspector.project import Project
+from inspector.reports.table import csv_file
+from inspector.storage.history import Row
+
+REVIEW_COLUMNS = ("time", "label", "overruled", "labelled_by", "labelled_at")
+
+
+def inspect(options: Namespace) -> bool:
+    project, complete, kept = Project(options.project), True, []
+    results = project.inspect(options.photos)
+    with ExitStack() as stack:
+        more = [name for name in ("map", "heatmap") if getattr(options, f"{name}s")]
+        write = stack.enter_context(csv_file(options.csv, *more)) if options.csv else None
+        for folder in filter(None, (options.maps, options.heatmaps)):
+            os.makedirs(folder, exist_ok=True)
+        if options.report:
+            project.save_report([], options.report)  # a bad path shows before the work is done
+        for result in results:
+            row = result.row()
+            if options.maps:
+                row["map"] = _save_map(result, options.maps)
+            if options.heatmaps:
+                file = project.save_heatmap(result, options.heatmaps)
+                row["heatmap"] = file and str(file)
+            print_json(row) if options.json else print(line(result))
+            if write:
+                write(row)
+            if options.report:
+                kept.append(replace(result, map=None))
+            complete &= result.verdict != "error"
+    if options.report:
+        project.save_report(kept, options.report)
+    if lasting := project.lasting_shift():
+        say(f"{wording.about_lasting_shift(lasting)} `inspector shift PROJECT` lists the photos.")
+    return complete
+
+
+def review(options: Namespace) -> bool:
+    project = Project(options.project)
+    project.user = options.name or project.user
+    with progress_shown() as show:
+        intake = project.review(options.ids, options.label, options.queue, options.batch, show)
+    return tell(intake) if options.queue else True
+
+
+def shift(options: Namespace) -> bool:
+    if (lasting := Project(options.project).lasting_shift()) is None:
+        say("Recent photos show no lasting shift.")
+        return True
+    for row in lasting.rows:
+        _print_row(row, options.json)
+    say(wording.about_lasting_shift(lasting))
+    say(
+        "If the new conditions are to stay, look at the parts, confirm the good ones, and train "
+        "again: inspector review PROJECT good ID... --queue training --batch NAME"
+    )
+    return True
+
+
+def history(options: Namespace) -> bool:
+    rows = Project(options.project).history()
+    with ExitStack() as stack:
+        write = stack.enter_context(csv_file(options.csv, *REVIEW_COLUMNS)) if options.csv else None
+        for row in rows:
+            _print_row(row, options.json)
+            if write:
+                write(row)
+    return True
+
+
+def _print_row(row: Row, as_json: bool) -> None:
+    if as_json:
+        print_json(row)
+    else:
+        said = f"  ({row['label']}, says {row['labelled_by']})" if row["label"] else ""
+        print(
+            f"{row['id']:6}  {wording.moment(row['time'])}  {row['verdict']:9}  {row['path']}{said}"
+        )
+
+
+def _save_map(result: Result, folder: str) -> str | None:
+    if result.map is None:
+        return None
+    # Photos in different folders may share a name, and a camera may use one name again.
+    mark = hashlib.sha256(result.map[::8, ::8].tobytes()).hexdigest()[:10]
+    file = os.path.join(folder, f"{Path(result.path).stem[:50]}-{mark}.npy")
+    np.save(file, result.map)
+    return file

@@ -1,0 +1,119 @@
+"""The commands that measure a version on labelled photos, and set its threshold."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from inspector import wording
+from inspector.cli.console import print_json, print_table, progress_shown, tell
+from inspector.errors import InspectorError
+from inspector.project import Project
+from inspector.settings import Goal
+
+
+def holdout(options: Namespace) -> bool:
+    project = Project(options.project)
+    with progress_shown() as show:
+        if options.label is None:
+            intake = project.add_holdout(options.source, options.good, show)
+        else:
+            intake = project.label_photos(options.source, options.label, show)
+    complete = tell(intake)
+    if project.versions():
+        print(wording.about_threshold(project.version()), wording.about_errors(project.report()))
+    return complete
+
+
+def threshold(options: Namespace) -> bool:
+    project = Project(options.project)
+    version, project.user = project.version(), options.name or project.user
+    if options.log:
+        log = project.threshold_log()
+        print_json(*log) if options.json else print_table(wording.changes(log))
+        return True
+    project.enter_pin(options.pin)
+    rate = project.options().defect_rate if options.defect_rate is None else options.defect_rate
+    choice, review = _choice(options, rate), options.review
+    if review is None and not options.no_review:
+        review = version.review_threshold
+    moves = choice is not None or review != version.review_threshold
+    locks = options.lock is not None or options.unlock
+    if (options.undo or locks) and (moves or options.dry_run):
+        raise InspectorError("Give --undo, --lock or --unlock without other changes or --dry-run.")
+    choice = version.threshold if choice is None else choice
+
+    if options.dry_run:
+        value = project.holdout().suggest(choice) if isinstance(choice, Goal) else choice
+        _show(project, options, value, review, choice if isinstance(choice, Goal) else None, rate)
+        return True
+    if options.undo:
+        project.undo_threshold(options.note)
+    elif locks:
+        project.set_pin(options.lock)
+    elif moves:
+        project.set_threshold(choice, review, options.note)
+    if options.defect_rate is not None:
+        project.set_defect_rate(rate)
+    version = project.version()
+    _show(project, options, version.threshold, version.review_threshold, version.chosen_for, rate)
+    return True
+
+
+def _choice(options: Namespace, defect_rate: float) -> float | Goal | None:
+    if options.max_false_rejects is not None:
+        return Goal("false_rejects", options.max_false_rejects)
+    if options.max_escapes is not None:
+        return Goal("escapes", options.max_escapes)
+    if options.least_cost is not None:
+        return Goal("cost", options.least_cost, defect_rate)
+    if options.best_f1 or options.balanced:
+        return Goal("f1" if options.best_f1 else "balanced")
+    return options.set
+
+
+def _show(
+    project: Project,
+    options: Namespace,
+    value: float,
+    review: float | None,
+    goal: Goal | None,
+    defect_rate: float,
+) -> None:
+    labelled, locked = project.holdout(), project.options().pin is not None
+    figures, estimate = labelled.report(value, review), labelled.cross_validated(value, goal)
+    if options.json:
+        rates = {"false_reject": figures.false_reject_rate, "escape": figures.escape_rate}
+        crossed = estimate and {"false_rejects": estimate[0].count, "escapes": estimate[1].count}
+        print_json(
+            asdict(figures)
+            | {f"{name}_interval": r.interval if r.among else None for name, r in rates.items()}
+            | {"cross_validated": crossed, "line": figures.on_the_line(defect_rate)}
+            | {"locked": locked}
+        )
+        return
+    if options.dry_run:
+        print(f"Threshold {value:.3f} is not applied. {wording.about_errors(figures)}")
+    else:
+        about = wording.about_threshold(project.version()) + " It is locked." * locked
+        print(about, wording.about_errors(figures))
+    if labelled.photos:
+        print_table(wording.figures(figures)[1:])
+        print_table(wording.confusion(figures))
+        print(wording.about_proof(figures))
+        print(wording.about_cross_validation(estimate))
+        print(wording.about_line(figures, defect_rate))
+
+
+def experiment(options: Namespace) -> bool:
+    with progress_shown() as show:
+        done = Project(options.project).experiment(options.new, options.good, show)
+    if options.json:
+        print_json({"table": done.table(), "trials": done.trials})
+    else:
+        print_table(wording.four_sets(done))
+    return True
+
+
+def report(options: Namespace) -> bool:
+    with progress_shown() as show:
+        Project(options.project).save_validation(options.file, options.version, show)
+    return True

@@ -1,0 +1,59 @@
+"""What a person has told the inspection to overlook: zones on the part, and small defects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from inspector.detection.geometry import apply, fill, grow
+from inspector.photos import Array, Size
+
+# `ignore` is never judged. `part` and `background` correct the outline that training finds.
+Kind = Literal["ignore", "part", "background"]
+
+FINENESS = 8  # samples along a cell's side
+SPILL = 4  # of those: how far a feature sees beyond its own cell
+LEVELS_BEYOND = 32  # cells below a defect's own, at whose residuals its area is still checked
+
+
+@dataclass(frozen=True)
+class Zone:
+    """A polygon drawn on one of the project's photos. Each version finds it on the part."""
+
+    kind: Kind
+    photo: str  # the photo's id
+    points: tuple[tuple[float, float], ...]  # x and y, in that photo's pixels
+
+
+@dataclass(frozen=True)
+class Leniency:
+    ignored: tuple[Array, ...] = ()  # polygons (N, 2), in the cells of one tile
+    smallest_area: int = 0  # pixels
+
+
+def to_cells(zone: Zone, placements: Sequence[Array], grid: Size) -> Array:
+    """The polygon in the cells of the tile that it was drawn on. `placements` lead to its photo."""
+    polygons = [apply(np.linalg.inv(matrix), np.array(zone.points)) for matrix in placements]
+    return min(polygons, key=lambda p: float(np.linalg.norm(p.mean(axis=0) / grid - 0.5)))
+
+
+def watched(ignored: Sequence[Array], grid: Size, tiles: int) -> Array:
+    """(rows, columns): 0 on the cells that see into an ignored polygon, and 1 elsewhere."""
+    fine = np.zeros((grid[1] * FINENESS, grid[0] * FINENESS), np.float32)
+    fill(fine, [(polygon + 0.5) * FINENESS - 0.5 for polygon in ignored], 1)
+    covered = cv2.resize(grow(fine, SPILL), grid, interpolation=cv2.INTER_AREA)
+    return np.tile(covered < 0.1, (tiles, 1)).astype(np.float32)
+
+
+def without_small(cells: Array, fewest: int) -> Array:
+    """An area opening: each peak is lowered until it spans `fewest` connected cells."""
+    if fewest <= 1:
+        return cells
+    highest = np.sort(cells, axis=None)[::-1][: 2 * fewest + LEVELS_BEYOND]
+    opened = np.minimum(cells, highest[-1])
+    for level in highest[-2::-1] if fewest <= cells.size else ():
+        _, labels, stats, _ = cv2.connectedComponentsWithStats((cells >= level).view(np.uint8))
+        opened[(stats[:, cv2.CC_STAT_AREA] >= fewest)[labels] & (labels > 0)] = level
+    return opened

@@ -1,0 +1,43 @@
+"""Two versions side by side on one holdout, each at its own threshold."""
+
+from dataclasses import dataclass
+
+from inspector.detection.verdict import Verdict
+from inspector.evaluation.holdout import Holdout, Report
+from inspector.evaluation.labels import GOOD
+from inspector.storage.album import Photo
+from inspector.storage.versions import Version
+
+
+@dataclass(frozen=True)
+class Changed:
+    photo: Photo
+    before: Verdict
+    after: Verdict
+
+    @property
+    def effect(self) -> str:
+        if "pass" not in (self.before, self.after):
+            return "still rejected"
+        return "now right" if (self.after == "pass") == (self.photo.label == GOOD) else "now wrong"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    active: Version
+    other: Version
+    before: Report  # of the active version
+    after: Report
+    changed: list[Changed]  # those that are now wrong first
+
+
+def compare(active: Version, before: Holdout, other: Version, after: Holdout) -> Comparison:
+    old, new = ((version.threshold, version.review_threshold) for version in (active, other))
+    verdicts = {scored.photo.id: scored.verdict(*old) for scored in before.photos}
+    changed = [
+        Changed(scored.photo, verdict, scored.verdict(*new))
+        for scored in after.photos
+        if (verdict := verdicts.get(scored.photo.id)) and verdict != scored.verdict(*new)
+    ]
+    changed.sort(key=lambda change: change.effect != "now wrong")
+    return Comparison(active, other, before.report(*old), after.report(*new), changed)

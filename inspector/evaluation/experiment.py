@@ -1,0 +1,146 @@
+"""The four-set experiment: good and defective parts, under old and under new conditions."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+import cv2
+import numpy as np
+
+from inspector import photos
+from inspector.detection.detector import Detector, Finding
+from inspector.detection.geometry import fill, rigid, sample
+from inspector.detection.verdict import Verdict, verdict_of
+from inspector.evaluation.labels import GOOD
+from inspector.evaluation.rates import Rate
+from inspector.photos import Array
+from inspector.progress import OnProgress, counting
+from inspector.storage.album import Photo
+
+OLD, NEW = "old", "new"
+MOST_SIMULATED = 20  # holdout photos of each side
+MOST_SHOWN = 200  # the same, where the new conditions come as photos
+
+
+def _lit(photo: Array, gain: Array | float | tuple[float, ...]) -> Array:
+    factor = np.broadcast_to(np.float32(gain), photo.shape)  # type: ignore[arg-type]
+    return cv2.multiply(photo, np.ascontiguousarray(factor), dtype=cv2.CV_8U)
+
+
+def _knocked(photo: Array, _: Finding) -> Array:
+    size = photos.size_of(photo)
+    return sample(photo, rigid(np.radians(1.5), 0.03 * size[0], -0.015 * size[1]), size, True)
+
+
+def _darker_belt(photo: Array, finding: Finding) -> Array:
+    """The outline is a little wide, so near it the colour decides what is part."""
+    outlined = fill(np.zeros(photo.shape[:2], np.float32), finding.outline, 1)
+    belt = np.median(photo[::4, ::4][outlined[::4, ::4] == outlined[::4, ::4].min()], axis=0)
+    unlike = cv2.cvtColor(cv2.absdiff(photo, (*belt, 0)), cv2.COLOR_BGR2GRAY)
+    usual = cv2.mean(unlike, outlined.astype(np.uint8))[0] + 1e-3
+    side = max(photo.shape) // 20 | 1
+    core = cv2.blur(outlined, (side, side)) > 0.95
+    part = outlined * np.maximum(core, np.clip(3 * (unlike / usual) - 1, 0, 1))
+    return _lit(photo, 0.7 + 0.3 * cv2.blur(part, (3, 3))[..., None])
+
+
+BELT = "darker belt"
+CONDITIONS: dict[str, Callable[[Array, Finding], Array]] = {
+    "dimmer lamp": lambda photo, _: _lit(photo, 0.72),
+    "warmer lamp": lambda photo, _: _lit(photo, (0.8, 0.92, 1)),
+    "side light": lambda photo, _: _lit(photo, np.linspace(1, 0.72, photo.shape[1])[:, None]),
+    BELT: _darker_belt,
+    "knocked camera": _knocked,
+    "softer focus": lambda photo, _: cv2.GaussianBlur(photo, (0, 0), max(photo.shape) / 700),
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One photo under one condition."""
+
+    name: str
+    good: bool
+    condition: str  # OLD, NEW for a person's own photos, or one of CONDITIONS
+    verdict: Verdict
+    score: float
+    part_residual: float
+    background_residual: float | None
+    shifted: bool
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One row of the table. Score and residuals are medians."""
+
+    good: bool
+    condition: str
+    wrong: Rate  # false rejects or escapes
+    shifted: Rate
+    score: float
+    part_residual: float
+    background_residual: float | None
+
+
+@dataclass(frozen=True)
+class Experiment:
+    trials: list[Trial]
+
+    def members(self, good: bool, condition: str) -> list[Trial]:
+        """NEW stands for every condition but OLD."""
+        own = [trial for trial in self.trials if trial.good == good]
+        return [t for t in own if condition in (t.condition, OLD if t.condition == OLD else NEW)]
+
+    def table(self) -> list[Summary]:
+        """The four sets, and then each simulated condition by itself."""
+        sets = [(good, c) for c in (OLD, NEW, *CONDITIONS) for good in (True, False)]
+        return [_summary(*key, trials) for key in sets if (trials := self.members(*key))]
+
+
+def _summary(good: bool, condition: str, trials: Sequence[Trial]) -> Summary:
+    backgrounds = [t.background_residual for t in trials if t.background_residual is not None]
+    return Summary(
+        good=good,
+        condition=condition,
+        wrong=Rate(sum((trial.verdict == "pass") != good for trial in trials), len(trials)),
+        shifted=Rate(sum(trial.shifted for trial in trials), len(trials)),
+        score=median(trial.score for trial in trials),
+        part_residual=median(trial.part_residual for trial in trials),
+        background_residual=median(backgrounds) if backgrounds else None,
+    )
+
+
+def run(
+    detector: Detector,
+    threshold: float,
+    old: Sequence[Photo],
+    new: Sequence[Photo] | None,
+    on_progress: OnProgress,
+) -> Experiment:
+    """Without `new` photos, the `old` ones are put through every simulated condition."""
+
+    def trial(photo: Photo, condition: str, found: Finding) -> Trial:
+        verdict = verdict_of(found.score, found.obstacle is None, threshold)
+        figures = found.score, found.part_residual, found.background_residual, bool(found.shifts)
+        return Trial(photo.name, photo.label == GOOD, condition, verdict, *figures)
+
+    known, trials = detector.calibration, []
+    chosen = [(photo, OLD) for photo in _spread(old, MOST_SIMULATED if new is None else MOST_SHOWN)]
+    chosen += [(photo, NEW) for photo in new or ()]
+    for photo, condition in counting(on_progress, "Running the experiment", chosen):
+        pixels = photos.to_bytes(photo.read(), known.white)
+        trials.append(trial(photo, condition, found := detector.examine(pixels)))
+        for name, change in CONDITIONS.items() if new is None else ():
+            if name != BELT or known.setup.has_background:
+                trials.append(trial(photo, name, detector.examine(change(pixels, found))))
+    return Experiment(trials)
+
+
+def _spread(labelled: Sequence[Photo], most: int) -> Iterator[Photo]:
+    """Up to `most` of each side, taken evenly so that every kind of defect has its share."""
+    for good in (True, False):
+        side = sorted(
+            (p for p in labelled if (p.label == GOOD) == good), key=lambda p: str(p.label)
+        )
+        count = min(most, len(side))
+        yield from (side[place * len(side) // count] for place in range(count))

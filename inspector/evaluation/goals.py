@@ -1,0 +1,77 @@
+"""Chooses a threshold for a goal, and estimates how that choice does on other photos."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from inspector.errors import InspectorError
+from inspector.evaluation.ranks import Ranks
+from inspector.evaluation.rates import Rate
+from inspector.settings import Goal
+
+FEWEST_TO_BALANCE = 5  # photos of each side; fewer say less than the first threshold does
+FOLDS = 10
+
+
+def is_enough(ranks: Ranks) -> bool:
+    """Whether the photos may choose a threshold with no person looking."""
+    return all(np.isfinite(s).sum() >= FEWEST_TO_BALANCE for s in (ranks.good, ranks.defective))
+
+
+def choose(ranks: Ranks, goal: Goal) -> float:
+    good, defective = len(ranks.good), len(ranks.defective)
+    if not good and goal.kind != "escapes":
+        raise InspectorError("That goal needs good holdout photos; add some first.")
+    if not defective and goal.kind != "false_rejects":
+        raise InspectorError("That goal needs defective holdout photos; add some first.")
+    candidates = ranks.candidates()
+    false_rejects, escapes = ranks.errors(candidates)
+    # The last key decides first. Of equals, the lowest threshold wins.
+    match goal.kind:
+        case "false_rejects":
+            allowed = false_rejects <= goal.value * good + 1e-9
+            if not allowed.any():
+                raise InspectorError(
+                    f"No threshold meets that: {false_rejects[-1]} of the {good} good holdout "
+                    "photos cannot be judged, and are rejected at every threshold."
+                )
+            # With no defect to show the cost of a higher threshold, stay as low as the goal allows.
+            keys = [false_rejects if defective else candidates, escapes, ~allowed]
+        case "escapes":
+            allowed = escapes <= goal.value * defective + 1e-9
+            keys = [escapes if good else -candidates, false_rejects, ~allowed]
+        case "f1":
+            caught = defective - escapes
+            keys = [-caught / (caught + defective + false_rejects)]
+        case "cost":
+            rate = goal.defect_rate
+            keys = [(1 - rate) * false_rejects / good + goal.value * rate * escapes / defective]
+        case "balanced":
+            keys = [false_rejects * defective + escapes * good]
+    return float(candidates[np.lexsort(keys)[0]])
+
+
+def closest_to(ranks: Ranks, false_rejects: float, escapes: float) -> float:
+    """The threshold whose two error rates are nearest to these."""
+    candidates = ranks.candidates()
+    found = ranks.errors(candidates)
+    apart = abs(found[0] / len(ranks.good) - false_rejects)
+    return float(candidates[(apart + abs(found[1] / len(ranks.defective) - escapes)).argmin()])
+
+
+def cross_validate(ranks: Ranks, pick: Callable[[Ranks], float]) -> tuple[Rate, Rate] | None:
+    """False rejects and escapes, each photo judged at a threshold that the others chose.
+
+    None where the photos are too few for that.
+    """
+    if min(len(ranks.good), len(ranks.defective)) < 2:
+        return None
+    random, errors = np.random.default_rng(0), np.zeros(2, int)
+    sides = [(s, random.permutation(len(s)) % FOLDS) for s in (ranks.good, ranks.defective)]
+    for fold in range(FOLDS):
+        try:
+            threshold = pick(Ranks(*(scores[folds != fold] for scores, folds in sides)))
+        except InspectorError:
+            return None
+        errors += Ranks(*(scores[folds == fold] for scores, folds in sides)).errors(threshold)
+    return Rate(int(errors[0]), len(ranks.good)), Rate(int(errors[1]), len(ranks.defective))

@@ -1,0 +1,88 @@
+"""The pages of one project, in the order of the work, and which of them are shown."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QTabWidget
+
+from inspector.errors import InspectorError
+from inspector.gui import preferences
+from inspector.gui.pages.conditions import ConditionsPage
+from inspector.gui.pages.inspect import InspectPage
+from inspector.gui.pages.threshold import ThresholdPage
+from inspector.gui.pages.train import TrainPage
+from inspector.gui.pages.versions import VersionsPage
+from inspector.gui.pages.zones import ZonesPage
+from inspector.gui.widgets.basics import boxed, label, on_key, row
+from inspector.gui.widgets.page import Page
+from inspector.project import Project
+
+
+class Pages(QTabWidget):
+    def __init__(self, project: Project) -> None:
+        super().__init__()
+        self.setObjectName("pages")
+        self.project = project
+        self.train, self.inspect = TrainPage(project), InspectPage(project)
+        self.threshold, self.zones = ThresholdPage(project), ZonesPage(project)
+        self.versions, self.conditions = VersionsPage(project), ConditionsPage(project)
+        self._pages: dict[str, Page] = {
+            "Train": self.train,
+            "Inspect": self.inspect,
+            "Threshold": self.threshold,
+            "Zones": self.zones,
+            "Versions": self.versions,
+            "Conditions": self.conditions,
+        }
+        for number, (name, page) in enumerate(self._pages.items(), 1):
+            self.addTab(page, f"&{number}  {name}")
+            page.changed.connect(self.refresh)
+            page.leads_to.connect(lambda name: self.setCurrentWidget(self._pages[name]))
+
+        self.status = label(role="quiet")
+        self.name = QLineEdit(preferences.recall("name", "") or project.user, maxLength=60)
+        self.name.setToolTip("Goes on record with each threshold change and review.")
+        self.name.setFixedWidth(120)
+        self.name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # or it would catch stray keys
+        on_key(self, "Ctrl+N", self.name.setFocus)
+        self.name.textChanged.connect(self._sign)
+        self.name.returnPressed.connect(lambda: self.current.setFocus())
+        project.user = self.name.text()
+        corner = row(self.status, label("   Name", "quiet"), self.name)
+        corner.setContentsMargins(0, 2, 14, 4)
+        self.setCornerWidget(boxed(corner), Qt.Corner.TopRightCorner)
+
+    @property
+    def current(self) -> Page:
+        return list(self._pages.values())[self.currentIndex()]
+
+    def begin(self) -> None:
+        if self.project.versions():
+            self.setCurrentWidget(self.inspect)
+        self.currentChanged.connect(self.refresh)
+        self.currentChanged.connect(lambda: self.current.setFocus())
+        self.refresh()
+        self.current.setFocus()
+
+    def show_mode(self, operator: bool) -> None:
+        if operator and not self.current.for_operators:
+            self.setCurrentWidget(self.inspect)
+        for page in self._pages.values():
+            page.operator = operator
+            self.setTabVisible(self.indexOf(page), page.for_operators or not operator)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Only the page in view; any other is refreshed when it is turned to."""
+        try:
+            active = next((v for v in self.project.versions() if v.active), None)
+            self.current.show_project(active)
+        except InspectorError as error:
+            self.current.bar.complain(str(error))
+            return
+        self.status.setText(f"Version {active.number}" if active else "Not trained yet")
+
+    def may_close(self) -> bool:
+        return not self.train.job.running or self.train.confirm("Stop the work on the Train page?")
+
+    def _sign(self, name: str) -> None:
+        self.project.user = name.strip() or "unnamed"
+        preferences.remember("name", name)

@@ -1,0 +1,96 @@
+"""The few questions that the window asks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QInputDialog,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QMessageBox,
+    QWidget,
+)
+
+from inspector.gui.widgets.basics import Part, TextTable, column, label
+
+KEYS = (
+    ("Where", "Key", "Action"),
+    ("Anywhere", "Alt+1 to Alt+6", "Turn to a page"),
+    ("", "Tab, Space", "Go to any control, and use it"),
+    ("", "Ctrl+O, Ctrl+Shift+O", "Open photos, or a folder"),
+    ("", "Ctrl+E, Ctrl+T, F11", "Operator mode, light theme, full screen"),
+    ("", "Ctrl+N", "Type your name, for the record"),
+    ("On a photo", "+, -, F", "Zoom in, zoom out, fit"),
+    ("", "Ctrl+arrows", "Move the photo"),
+    ("Inspect", "Up, Down", "The previous or next photo"),
+    ("", "G, D", "The part is good, or defective"),
+    ("", "K, Q", "Name the kind of defect; change where G and D queue the photo"),
+    ("", "O, P, R, M", "Overlay, photo, residual, part mask"),
+    ("", "N", "The nearest good photo beside it"),
+    ("", "V, S, Ctrl+F", "Change the filter, change the order, find a name"),
+    ("", "Ctrl+S", "Export"),
+    ("Threshold", "Left, Right", "Move the line; faster with Shift"),
+    ("", "Ctrl+Enter, Ctrl+Z", "Apply, undo"),
+    ("", "G, D, Delete", "Relabel the photo in view, or remove it"),
+)
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, *parts: Part, grow: Part = None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        standard = QDialogButtonBox.StandardButton
+        self.buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.ok = self.buttons.button(standard.Ok)
+        self.setLayout(layout := column(*parts, self.buttons, grow=grow))
+        layout.setContentsMargins(16, 16, 16, 16)
+
+
+def confirm(parent: QWidget, question: str) -> bool:
+    buttons = QMessageBox.StandardButton
+    box = QMessageBox(QMessageBox.Icon.Question, "Are you sure?", question, parent=parent)
+    box.setStandardButtons(buttons.Yes | buttons.No)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    return box.exec() == buttons.Yes
+
+
+def ask_pin(parent: QWidget, prompt: str) -> str | None:
+    pin, given = QInputDialog.getText(parent, "PIN", prompt, QLineEdit.EchoMode.Password)
+    return pin if given else None
+
+
+def ask_good(parent: QWidget, labels: Sequence[str]) -> list[str] | None:
+    """The labels that mean a good part; None if the person cancels."""
+    choices = QListWidget()
+    items = [QListWidgetItem(name, choices) for name in labels]
+    for item in items:
+        item.setCheckState(Qt.CheckState.Unchecked)
+    text = label(
+        "Tick the labels that mean a good part. The others are kinds of defect.", wrap=True
+    )
+    if not Dialog(parent, "Which parts are good?", text, choices).exec():
+        return None
+    return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
+
+
+def ask_file(parent: QWidget, title: str, name: str) -> str:
+    """Where to save a file like `name`; empty if the person cancels."""
+    suffix = Path(name).suffix
+    kinds = f"{suffix[1:].upper()} (*{suffix})"
+    return QFileDialog.getSaveFileName(parent, title, str(Path.home() / name), kinds)[0]
+
+
+def show_keys(parent: QWidget) -> None:
+    table = TextTable()
+    table.show_rows(KEYS)
+    dialog = Dialog(parent, "Keys", table)
+    dialog.buttons.setStandardButtons(QDialogButtonBox.StandardButton.Close)
+    dialog.resize(680, 540)
+    dialog.exec()

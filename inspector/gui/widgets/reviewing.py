@@ -1,0 +1,106 @@
+"""Confirming or overruling verdicts: one photo by a key, or a shifted batch at once."""
+
+from datetime import date
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from inspector import wording
+from inspector.evaluation.labels import DEFECTIVE, GOOD
+from inspector.evaluation.lasting import LastingShift
+from inspector.gui.widgets.basics import button, label, next_item, on_key, row
+from inspector.gui.widgets.dialogs import Dialog
+from inspector.gui.widgets.photo_view import PhotoView, Picture
+from inspector.gui.widgets.thumbnails import Thumbnails, Tile
+from inspector.photos import Stamp
+from inspector.project import Project
+from inspector.project.inspection import Queue
+
+QUEUES: dict[str, Queue | None] = {
+    "Only record it": None,
+    "Add to the holdout": "holdout",
+    "Add good to training": "training",
+}
+
+
+class ReviewBar(QWidget):
+    said = Signal(str, object)  # the label, and the queue
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.good = button("G  Good", lambda: self._say(GOOD))
+        self.defective = button(
+            "D  Defective", lambda: self._say(self.kind.text().strip() or DEFECTIVE)
+        )
+        self.kind = QLineEdit(placeholderText="Kind of defect", maxLength=60)
+        self.kind.setMaximumWidth(150)
+        self.kind.returnPressed.connect(self.kind.clearFocus)
+        on_key(self, "K", self.kind.setFocus)
+        self.queue = QComboBox()
+        self.queue.addItems(list(QUEUES))
+        self.queue.setToolTip("Key Q")
+        parts = self.good, self.defective, self.kind, None, label("Then", "quiet"), self.queue
+        self.setLayout(row(label("This part is", "quiet"), *parts))
+        on_key(self, "G", self.good.click)
+        on_key(self, "D", self.defective.click)
+        on_key(self, "Q", lambda: next_item(self.queue))
+        for control in (self.good, self.defective):
+            control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.allow(False)
+
+    def allow(self, allowed: bool) -> None:
+        self.good.setEnabled(allowed)
+        self.defective.setEnabled(allowed)
+
+    def _say(self, word: str) -> None:
+        queue = QUEUES[self.queue.currentText()]
+        self.said.emit(word, None if queue == "training" and word != GOOD else queue)
+
+
+class ShiftDialog(Dialog):
+    """Nothing is ticked at first: only what a person has confirmed goes into training."""
+
+    def __init__(self, parent: QWidget, project: Project, shift: LastingShift) -> None:
+        self.photos, view = Thumbnails(112, 2, ticks=True), PhotoView("Click a photo to see it.")
+        self.name = QLineEdit(f"New {shift.cause} {date.today()}", maxLength=100)
+        self.passed = button("Tick those that passed", self._tick_passed)
+        self.passed.setAutoDefault(False)
+        text = (
+            f"{wording.about_lasting_shift(shift)} If that is a fault, mend it. If it is to stay, "
+            "tick the parts that you know to be good; the next training learns from them."
+        )
+        middle = row(self.photos, view, equal=True)
+        bottom = row(self.passed, None, label("Batch"), self.name, grow=self.name)
+        super().__init__(
+            parent, "A lasting shift", label(text, wrap=True), middle, bottom, grow=middle
+        )
+        self.resize(1040, 640)
+        self._passed = {row["id"] for row in shift.rows if row["verdict"] == "pass"}
+        self.photos.show_tiles(
+            [
+                Tile(r["id"], f"{Path(r['path']).name}\n{r['verdict']}", stamp.read, subject=stamp)
+                for r in shift.rows
+                if (stamp := project.stamp(r["id"]))
+            ]
+        )
+
+        def show(stamp: Stamp) -> None:
+            view.load(lambda: Picture.of(stamp.read()))
+
+        self.photos.chosen.connect(show)
+        self.photos.source.dataChanged.connect(self._count)
+        self._count()
+
+    @property
+    def confirmed(self) -> list[int]:
+        return [tile.key for tile in self.photos.tiles if tile.key in self.photos.source.ticked]  # type: ignore[misc]
+
+    def _tick_passed(self) -> None:
+        self.photos.source.ticked |= self._passed
+        self.photos.viewport().update()
+        self._count()
+
+    def _count(self) -> None:
+        self.ok.setText(f"Confirm {len(self.confirmed)} as good")
+        self.ok.setEnabled(bool(self.confirmed))

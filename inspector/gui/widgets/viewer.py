@@ -1,0 +1,78 @@
+"""One inspected photo in any of its views, with the nearest good photo beside it."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QButtonGroup, QWidget
+
+from inspector import photos
+from inspector.detection.geometry import sample
+from inspector.detection.verdict import Result
+from inspector.gui.widgets.basics import boxed, button, column, label, on_key, row
+from inspector.gui.widgets.photo_view import Mode, PhotoView, Picture
+from inspector.gui.widgets.verdict import Legend
+from inspector.project import Project
+
+MODES: tuple[Mode, ...] = ("overlay", "photo", "residual", "mask")
+
+
+class Viewer(QWidget):
+    def __init__(self, project: Project, text: str) -> None:
+        super().__init__()
+        self._project = project
+        self._result: Result | None = None
+        self.view, self.beside = PhotoView(text), PhotoView("", "photo")
+        self.view.take_keys()
+        self.beside.follow(self.view)
+        self.name, self.beside_name = label(role="quiet"), label(role="quiet")
+        for caption in (self.name, self.beside_name):
+            caption.setMinimumWidth(1)
+        self._good_name = ""
+        self.beside.shown.connect(lambda: self.beside_name.setText(self._good_name))
+        self._right = boxed(column(self.beside_name, self.beside, grow=self.beside))
+        self._right.hide()
+
+        self.modes, group = {}, QButtonGroup(self)
+        for mode in MODES:
+            self.modes[mode] = made = button(mode.capitalize(), partial(self.view.show_mode, mode))
+            made.setCheckable(True)
+            made.setToolTip(f"Key {mode[0].upper()}")
+            group.addButton(made)
+            on_key(self, mode[0], made.click)
+        self.modes["overlay"].setChecked(True)
+        self.nearest = button("Nearest good", self._load_nearest)
+        self.nearest.setCheckable(True)
+        self.nearest.setToolTip("Key N. The most alike training photo, turned to match.")
+        on_key(self, "N", self.nearest.click)
+
+        left = boxed(column(self.name, self.view, grow=self.view))
+        views = row(left, self._right, equal=True)
+        tools = row(*self.modes.values(), self.nearest, None, Legend())
+        tools.setSpacing(4)
+        self.setLayout(column(views, tools, grow=views))
+
+    def show_result(self, name: str, result: Result | None, picture: Picture | str) -> None:
+        self._result = result if isinstance(picture, Picture) else None
+        self.name.setText(name)
+        if result and isinstance(picture, Picture):
+            self.view.show_threshold(result.threshold)
+            self.view.show_picture(picture)
+        else:
+            self.view.show_hint(str(picture))
+        self._load_nearest()
+
+    def _load_nearest(self) -> None:
+        self._right.setVisible(self.nearest.isChecked())
+        if (result := self._result) is None or not self.nearest.isChecked():
+            self.beside.show_hint("")
+            self.beside_name.clear()
+            return
+
+        def make() -> Picture:
+            photo = result.photo()
+            found = self._project.nearest_good(photo, result.version)
+            self._good_name = f"Nearest good: {found.photo.name}"
+            return Picture.of(
+                sample(found.photo.read(), found.from_given, photos.size_of(photo), True)
+            )
+
+        self.beside.load(make)

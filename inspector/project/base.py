@@ -1,0 +1,121 @@
+"""Opening a project, and what every call on it needs: its versions, photos and detectors."""
+
+import getpass
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from inspector import photos
+from inspector.detection.detector import Detector, Finding
+from inspector.detection.zones import Leniency, Zone, to_cells
+from inspector.errors import InspectorError
+from inspector.photos import Array, PathLike
+from inspector.storage import album, database, options, versions, zones
+from inspector.storage.album import Photo
+from inspector.storage.files import discard
+from inspector.storage.options import Options
+from inspector.storage.versions import Version
+
+Sources = PathLike | Iterable[PathLike]  # any number of photo files and folders
+MOST_LOADED = 2  # versions kept in memory: the active one, and one to compare it with
+
+
+class Base:
+    def __init__(self, folder: PathLike) -> None:
+        """Open the project that is in `folder`."""
+        self.folder = Path(folder).absolute()
+        self.user = ""  # the name that goes on record with changes and reviews
+        with suppress(KeyError, OSError):  # an account need not have a name
+            self.user = getpass.getuser()
+        self._database = database.Database(self.folder)
+        self._pin: str | None = None
+        self._loaded: dict[int, Detector] = {}
+        self._placed: dict[tuple[int, Zone], Array] = {}
+
+    @classmethod
+    def create(cls, folder: PathLike) -> Self:
+        """Make a project in a new or empty folder, or open the one that is there."""
+        folder = Path(folder)
+        if not cls.exists(folder):
+            database.Database.create(folder)
+        return cls(folder)
+
+    @classmethod
+    @contextmanager
+    def on_trial(cls, folder: PathLike) -> Iterator[Self]:
+        """Like `create`, but a project that is new is taken away again if the block fails."""
+        had_folder, had_project = os.path.exists(folder), cls.exists(folder)
+        project = cls.create(folder)
+        try:
+            yield project
+        except BaseException:
+            if not had_project:
+                discard(project.folder, keep_folder=had_folder)
+            raise
+
+    @staticmethod
+    def exists(folder: PathLike) -> bool:
+        return os.path.isfile(os.path.join(folder, database.FILE))
+
+    def options(self) -> Options:
+        with self._database.reading() as sql:
+            return options.read(sql)
+
+    def zones(self) -> dict[int, Zone]:
+        """By number."""
+        with self._database.reading() as sql:
+            return zones.every(sql)
+
+    def versions(self) -> list[Version]:
+        with self._database.reading() as sql:
+            return versions.every(sql)
+
+    def version(self, number: int | None = None) -> Version:
+        """The version with this number, or else the active one."""
+        for version in self.versions():
+            if version.number == number or (number is None and version.active):
+                return version
+        if number is None:
+            raise InspectorError(
+                f"The project at {self.folder} is not trained yet; train it first."
+            )
+        raise InspectorError(f"The project at {self.folder} has no version {number}.")
+
+    def examine(self, photo: PathLike | Array, number: int | None = None) -> Finding:
+        """What a version sees in a file or in BGR pixels, with no verdict and no record."""
+        pixels = photos.read(photo) if isinstance(photo, str | os.PathLike) else photo
+        return self._detector(self.version(number).number).examine(pixels)
+
+    def _photos(self) -> dict[str, Photo]:
+        with self._database.reading() as sql:
+            return album.every(sql, self.folder)
+
+    def _checked_folder(self, number: int) -> Path:
+        with self._database.reading() as sql:
+            return versions.checked_folder(sql, self.folder, number)
+
+    def _strict_detector(self, number: int) -> Detector:
+        loaded = dict(self._loaded)  # other threads may be reading it
+        detector = loaded.pop(number, None) or Detector.load(self._checked_folder(number))
+        self._loaded = dict([*loaded.items(), (number, detector)][-MOST_LOADED:])
+        return detector
+
+    def _detector(self, number: int) -> Detector:
+        """With the project's zones and smallest area."""
+        return self._lenient(number, list(self.zones().values()), self.options().smallest_area)
+
+    def _lenient(self, number: int, drawn: Sequence[Zone], smallest_area: int) -> Detector:
+        ignored = tuple(self._on_part(number, zone) for zone in drawn if zone.kind == "ignore")
+        return replace(self._strict_detector(number), leniency=Leniency(ignored, smallest_area))
+
+    def _on_part(self, number: int, zone: Zone) -> Array:
+        if (number, zone) not in self._placed:
+            self._placed[number, zone] = self._find_zone(self._strict_detector(number), zone)
+        return self._placed[number, zone]
+
+    def _find_zone(self, detector: Detector, zone: Zone) -> Array:
+        placements = detector.placements(self._photos()[zone.photo].read())
+        return to_cells(zone, placements, detector.calibration.setup.window.grid)

@@ -1,0 +1,87 @@
+"""The photos of good parts that training uses, in named batches."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from sqlite3 import Connection
+
+from inspector import photos
+from inspector.errors import InspectorError
+from inspector.progress import OnProgress, silent
+from inspector.project.base import Base, Sources
+from inspector.storage import album, batches, versions
+from inspector.storage.album import Intake, Photo
+from inspector.storage.batches import Batch
+from inspector.storage.files import workspace
+
+SHORTEST_ID = 6  # characters that may stand for a photo's id
+
+
+class Batches(Base):
+    def batches(self) -> list[Batch]:
+        with self._database.reading() as sql:
+            return batches.every(sql)
+
+    def training_photos(self, left_out_too: bool = False) -> list[Photo]:
+        """Those of the included batches."""
+        names = {batch.name for batch in self.batches() if batch.included or left_out_too}
+        return [photo for photo in self._photos().values() if photo.batch in names]
+
+    def version_photos(self, number: int | None = None) -> list[Photo]:
+        """The photos that a version was trained on, in the order of their ids."""
+        number, known = self.version(number).number, self._photos()
+        with self._database.reading() as sql:
+            return [known[key] for key in versions.photos_of(sql, number)]
+
+    def photo(self, name: str) -> Photo:
+        """The training or holdout photo with this file name, or whose id starts like this."""
+        found = [
+            photo
+            for photo in self._photos().values()
+            if (photo.batch or photo.label)
+            and (photo.name == name or (len(name) >= SHORTEST_ID and photo.id.startswith(name)))
+        ]
+        if len(found) != 1:
+            raise InspectorError(
+                f"The project has {len(found) or 'no'} photos named {name}; give the id that "
+                "`inspector photos` lists."
+            )
+        return found[0]
+
+    def add_photos(
+        self, sources: Sources, batch: str | None = None, on_progress: OnProgress = silent
+    ) -> Intake:
+        """Add photos of good parts to the named batch, or to a new one named after their folder."""
+        paths = photos.find(sources)
+        with workspace(self.folder) as work:
+            intake = self._take_in(dict.fromkeys(paths), work, on_progress)
+            with self._database.writing() as sql:
+                self._keep_batch(sql, intake, batch, paths)
+        return intake
+
+    def remove_photos(self, ids: Iterable[str]) -> None:
+        """Take photos out of the holdout, or out of future trainings."""
+        with workspace(self.folder), self._database.writing() as sql:
+            album.release(sql, ids)
+
+    def include_batch(self, name: str, included: bool = True) -> None:
+        """Say whether future trainings use this batch."""
+        with self._database.writing() as sql:
+            batches.include(sql, name, included)
+
+    def rename_batch(self, name: str, new_name: str) -> None:
+        with self._database.writing() as sql:
+            batches.rename(sql, name, new_name)
+
+    def _take_in(
+        self, labels: Mapping[album.Source, str | None], work: Path, on_progress: OnProgress
+    ) -> Intake:
+        copies = album.copy_in(labels, work, on_progress)
+        with self._database.reading() as sql:
+            return album.admit(sql, self.folder, copies)
+
+    def _keep_batch(
+        self, sql: Connection, intake: Intake, name: str | None, paths: Sequence[str]
+    ) -> None:
+        if name is None and paths:
+            name = batches.unused_name(sql, Path(paths[0]).absolute().parent.name)
+        album.keep(sql, self.folder, intake, name)

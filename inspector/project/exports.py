@@ -1,0 +1,123 @@
+"""Tables, heatmaps and reports."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from inspector import overlay, photos, wording
+from inspector.detection.verdict import Result, judge
+from inspector.errors import InspectorError, PhotoError
+from inspector.evaluation.histogram import Histogram
+from inspector.evaluation.holdout import Scored
+from inspector.photos import Array, PathLike
+from inspector.progress import OnProgress, counting, silent
+from inspector.project.thresholds import Thresholds
+from inspector.reports.table import csv_file
+from inspector.storage.versions import Version
+
+INDEPENDENCE = {
+    "first": "These photos had no say in the threshold.",
+    "holdout": "The threshold was chosen on the holdout, so these figures flatter it.",
+    "person": "A person chose the threshold. If they used the holdout, these figures flatter it.",
+}
+
+
+class Exports(Thresholds):
+    def save_table(self, results: Iterable[Result], file: PathLike) -> None:
+        """As CSV."""
+        with _writing(file), csv_file(file) as write:
+            for result in results:
+                write(result.row())
+
+    def save_heatmap(self, result: Result, folder: PathLike) -> Path | None:
+        """The PNG file, named after the result's id; None if the photo could not be read."""
+        if result.finding is None:
+            return None
+        file = Path(folder, f"{result.id:06}-{result.verdict}-{Path(result.path).stem[:50]}.png")
+        try:
+            photo = result.photo()
+        except PhotoError as error:
+            raise InspectorError(f"{result.path} gets no heatmap. {error}") from error
+        with _writing(file):
+            photos.write(file, overlay.heatmap(photos.for_display(photo), result))
+        return file
+
+    def save_heatmaps(
+        self, results: Sequence[Result], folder: PathLike, on_progress: OnProgress = silent
+    ) -> None:
+        for result in counting(on_progress, "Saving heatmaps", results):
+            self.save_heatmap(result, folder)
+
+    def save_report(
+        self, results: Sequence[Result], file: PathLike, on_progress: OnProgress = silent
+    ) -> None:
+        """One HTML file about these results."""
+        from inspector.reports import pages  # slow to load
+
+        with _writing(file):
+            pages.write_batch(file, self.folder.name, results, on_progress)
+
+    def save_validation(
+        self, file: PathLike, number: int | None = None, on_progress: OnProgress = silent
+    ) -> None:
+        """One HTML file about how a version does on the holdout."""
+        from inspector.reports import pages
+
+        version, options = self.version(number), self.options()
+        holdout, threshold = self.holdout(version.number, on_progress), version.threshold
+        if not holdout.photos:
+            raise InspectorError("A validation needs a holdout; add labelled photos first.")
+        report = holdout.report(threshold, version.review_threshold)
+        estimate = holdout.cross_validated(threshold, version.chosen_for)
+        ignored = sum(zone.kind == "ignore" for zone in self.zones().values())
+
+        def card(scored: Scored) -> pages.Card:
+            caption = f"{scored.photo.name}: {scored.photo.label}, score {scored.score:.2f}"
+            return pages.Card(caption, partial(self._judged, scored, version))
+
+        wrong = {"Escapes": holdout.escapes, "False rejects": holdout.false_rejects}
+        batches = Counter(p.batch or "since removed" for p in self.version_photos(version.number))
+        values = {
+            "title": f"Validation of version {version.number}: {self.folder.name}",
+            "about": [
+                f"{wording.about_version(version)} {wording.about_settings(version)}",
+                f"{wording.about_threshold(version)} Zones ignored: {ignored}. "
+                f"Smallest defect area: {options.smallest_area} pixels.",
+            ],
+            "independence": INDEPENDENCE[version.threshold_source],
+            "figures": wording.figures(report),
+            "confusion": wording.confusion(report),
+            "bars": Histogram.of(holdout.ranks, threshold),
+            "threshold": threshold,
+            "meaning": [
+                wording.about_proof(report),
+                wording.about_cross_validation(estimate),
+                wording.about_line(report, options.defect_rate),
+            ],
+            "galleries": [
+                pages.gallery(title, list(map(card, find(threshold))), on_progress)
+                for title, find in wrong.items()
+            ],
+            "changes": wording.changes(
+                change for change in self.threshold_log() if change.version == version.number
+            ),
+            "batches": [("Batch", "Photos"), *batches.items()],
+        }
+        with _writing(file):
+            pages.write("validation.html", file, **values)
+
+    def _judged(self, scored: Scored, version: Version) -> tuple[Array, Result]:
+        finding = self.examine(pixels := scored.photo.read(), version.number)
+        lines = version.threshold, version.review_threshold
+        return pixels, judge(scored.photo.name, finding, *lines, version.number)
+
+
+@contextmanager
+def _writing(file: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InspectorError(f"{os.fspath(file)} cannot be written: {error.strerror}.") from error

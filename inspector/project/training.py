@@ -1,0 +1,174 @@
+"""Making versions, comparing them, and choosing the one that judges."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from sqlite3 import Connection
+
+from inspector import photos
+from inspector.detection.detector import Detector
+from inspector.detection.zones import Leniency, Zone
+from inspector.errors import InspectorError
+from inspector.evaluation.comparison import Comparison, compare
+from inspector.photos import PathLike
+from inspector.progress import OnProgress, silent
+from inspector.project.base import Sources
+from inspector.project.holdout import score
+from inspector.project.thresholds import Thresholds
+from inspector.settings import FEWEST_PHOTOS, Settings
+from inspector.storage import thresholds, versions
+from inspector.storage.album import Intake, Photo
+from inspector.storage.files import workspace
+from inspector.storage.versions import Scores, Version
+
+MOST_GROWTH = 1.35  # of the photos of the last training afresh; beyond it, training starts afresh
+
+
+@dataclass(frozen=True)
+class Training:
+    version: Version
+    intake: Intake
+
+
+class Versions(Thresholds):
+    def train(
+        self,
+        sources: Sources = (),
+        settings: Settings | None = None,
+        *,
+        batch: str | None = None,
+        activate: bool = False,
+        afresh: bool = False,
+        backbone: PathLike | None = None,
+        on_progress: OnProgress = silent,
+    ) -> Training:
+        """Add `sources` as a batch, and make a new version from all included batches.
+
+        Without `settings`, those of the last version stay. Unless `afresh`, a few more photos are
+        learned on top of an earlier version. `backbone` is a folder with the pretrained weights.
+        """
+        from inspector.training.pretrained import find_weights
+
+        paths, settings = photos.find(sources), settings or self.last_settings()
+        if batch is not None:
+            self._require_included(batch)
+        with workspace(self.folder) as work:
+            intake = self._take_in(dict.fromkeys(paths), work, on_progress)
+            # In the order of their content, so that names do not shape the model.
+            good = sorted([*self.training_photos(), *intake.added], key=lambda photo: photo.id)
+            _require_enough(good, intake)
+            weights = find_weights(backbone, on_progress)
+
+            from inspector.training import pipeline, plan
+
+            zones, known = list(self.zones().values()), self._photos()
+            order = plan.Order(good, settings, weights, [(z, known[z.photo]) for z in zones])
+            if base := None if afresh else self._base(good, settings, zones):
+                with self._database.reading() as sql:
+                    roles = versions.photos_of(sql, base)
+                kept = {key for key, kept_aside in roles.items() if kept_aside}
+                order = replace(order, base=plan.Base(self._checked_folder(base), roles, kept))
+            (trained := work / "version").mkdir()
+            outcome = pipeline.train(order, trained, on_progress)
+            scores = self._score_new(trained, zones, on_progress)
+
+            with self._database.writing() as sql:
+                self._keep_batch(sql, intake, batch, paths)
+                active = [version for version in versions.every(sql) if version.active]
+                ids = [photo.id for photo in good]
+                number = versions.add(
+                    sql, self.folder, trained, outcome, ids, settings, zones, base
+                )
+                versions.record_scores(sql, number, scores)
+                self._give_threshold(sql, number, outcome.first_threshold, *active)
+                if activate or not active:
+                    versions.activate(sql, number)
+        return Training(self.version(number), intake)
+
+    def last_settings(self) -> Settings:
+        return next((version.settings for version in reversed(self.versions())), Settings())
+
+    def compare(self, number: int, on_progress: OnProgress = silent) -> Comparison:
+        """This version beside the active one, on the holdout."""
+        active, other = self.version(), self.version(number)
+        before, after = (self.holdout(version.number, on_progress) for version in (active, other))
+        return compare(active, before, other, after)
+
+    def activate(self, number: int, on_progress: OnProgress = silent) -> None:
+        """Make this the version that judges photos."""
+        self._detector(self.version(number).number)
+        self.holdout(number, on_progress)
+        with self._database.writing() as sql:
+            self._replace_first_threshold(sql, number)
+            versions.activate(sql, number)
+
+    def roll_back(self, on_progress: OnProgress = silent) -> None:
+        """Activate the version that was active before the present one."""
+        if (previous := self.options().previous_version) is None:
+            raise InspectorError(
+                "No other version has been active, so there is none to go back to."
+            )
+        self.activate(previous, on_progress)
+
+    def _require_included(self, name: str) -> None:
+        if not name.strip():
+            raise InspectorError("A batch needs a name.")
+        if any(batch.name == name.strip() and not batch.included for batch in self.batches()):
+            raise InspectorError(f"The batch {name} is left out; include it, or name another.")
+
+    def _base(self, good: Sequence[Photo], settings: Settings, zones: list[Zone]) -> int | None:
+        """The latest version that lacks only a few of these photos, and has learned no others."""
+        ids, every = {photo.id for photo in good}, {v.number: v for v in self.versions()}
+        for version in reversed(every.values()):
+            root = version
+            while root.based_on:
+                root = every[root.based_on]
+            if (
+                version.settings == settings
+                and _corrections(version.zones) == _corrections(zones)
+                and len(ids) <= MOST_GROWTH * root.photos
+                and {photo.id for photo in self.version_photos(version.number)} < ids
+            ):
+                try:
+                    self._checked_folder(version.number)
+                except InspectorError:  # a new training is the way out of a damaged version
+                    continue
+                return version.number
+        return None
+
+    def _score_new(self, trained: Path, zones: list[Zone], on_progress: OnProgress) -> Scores:
+        if not (holdout := self.holdout_photos()):
+            return {}
+        detector = Detector.load(trained)
+        ignored = tuple(self._find_zone(detector, z) for z in zones if z.kind == "ignore")
+        leniency = Leniency(ignored, self.options().smallest_area)
+        return score(replace(detector, leniency=leniency), holdout, on_progress)
+
+    def _give_threshold(
+        self, sql: Connection, number: int, first: float, active: Version | None = None
+    ) -> None:
+        """The goal carries over from the active version, and so does the review zone's share."""
+        review = None
+        if active and active.review_threshold and active.threshold:
+            review = first * active.review_threshold / active.threshold
+        goal, note = active.goal if active else None, "From good photos alone"
+        thresholds.record(sql, number, first, review, "first", goal, note=note)
+        self._replace_first_threshold(sql, number)
+
+
+def _corrections(zones: Sequence[Zone]) -> list[Zone]:
+    return [zone for zone in zones if zone.kind != "ignore"]
+
+
+def _require_enough(good: Sequence[Photo], intake: Intake) -> None:
+    if len(good) < FEWEST_PHOTOS:
+        left_out = [f"{intake.duplicates} were duplicates"] if intake.duplicates else []
+        for path, reason in list(intake.refused.items())[:1]:
+            left_out.append(
+                f"{len(intake.refused)} could not be used, such as {path}: {reason[:-1]}"
+            )
+        raise InspectorError(
+            f"Training needs at least {FEWEST_PHOTOS} different photos of good parts, some to "
+            f"learn from and some to set the threshold, but there are {len(good)}"
+            + (f" ({'; '.join(left_out)})." if left_out else ".")
+        )

@@ -1,0 +1,1 @@
+"""Files for people outside the program: tables, heatmaps and self-contained pages."""

@@ -1,0 +1,40 @@
+"""A project's few choices that belong to no version."""
+
+import hashlib
+import hmac
+import json
+import secrets
+from dataclasses import dataclass
+from sqlite3 import Connection
+from typing import Any
+
+from inspector.settings import USUAL_DEFECT_RATE
+
+
+@dataclass(frozen=True)
+class Options:
+    defect_rate: float = USUAL_DEFECT_RATE
+    smallest_area: int = 0  # pixels
+    previous_version: int | None = None  # the one that was active before the present one
+    pin: str | None = None  # salted and hashed; set while the threshold is locked
+
+    def accepts(self, pin: str | None) -> bool:
+        if self.pin is None or pin is None:
+            return self.pin is None
+        return hmac.compare_digest(self.pin, hashed(pin, self.pin.partition(":")[0]))
+
+
+def hashed(pin: str, salt: str | None = None) -> str:
+    salt = salt or secrets.token_hex(16)
+    digest = hashlib.pbkdf2_hmac("sha256", pin.encode(errors="replace"), salt.encode(), 100_000)
+    return f"{salt}:{digest.hex()}"
+
+
+def read(sql: Connection) -> Options:
+    rows = sql.execute("SELECT name, value FROM options")
+    return Options(**{name: json.loads(value) for name, value in rows})
+
+
+def change(sql: Connection, **values: Any) -> None:
+    rows = [(name, json.dumps(value)) for name, value in values.items()]
+    sql.executemany("INSERT OR REPLACE INTO options VALUES (?, ?)", rows)

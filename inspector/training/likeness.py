@@ -1,0 +1,47 @@
+"""Compares the training photos with one another: are any unlike the rest, or the same part again?
+
+The detail autoencoder cannot say, because it half learns whatever it is fitted on.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from inspector.detection import heat
+from inspector.photos import Array
+from inspector.training.calibrate import strays
+from inspector.training.shelf import Shelf
+
+COMPARED_CELLS = 32_000  # of other photos, held in memory
+FEWEST_COMPARED = 12  # photos
+ODD = 2.2  # robust deviations; a needless look costs less than a learned defect
+OTHER_PART = 5  # the rank of the neighbour that is taken to show another part
+USUAL_STEP = 1.15  # of the nearest neighbour's distance, up to which that one lies anyway
+MOST_FLATTERY = 1.4
+
+
+@dataclass(frozen=True)
+class Likeness:
+    odd: list[int]
+    # Where parts were photographed several times, a photo kept aside has a twin that was fitted.
+    # A new part then scores this many times higher.
+    flattery: float
+
+
+def compare(shelf: Shelf, weights: Sequence[Array], count: int, random: Generator) -> Likeness:
+    """The first `count` photos on the shelf, each place with the same place in the others."""
+    room = max(FEWEST_COMPARED, COMPARED_CELLS // weights[0].size)
+    compared = np.sort(random.permutation(count)[:room])
+    others = np.stack([shelf[number] for number in compared], axis=2, dtype=np.float32)
+    squares, scores, steps = np.einsum("yxpc,yxpc->yxp", others, others), [], []
+    for number in range(count):
+        own = shelf[number].astype(np.float32)
+        apart = squares - 2 * (others @ own[..., None])[..., 0] + (own * own).sum(-1, keepdims=True)
+        apart = apart[..., compared != number].clip(min=1e-6)
+        scores.append(heat.score_of(heat.smooth(np.sqrt(apart.min(axis=-1)), weights[number])))
+        whole = np.sort(np.tensordot(weights[number] + 1e-6, apart))
+        steps.append(np.sqrt(whole[OTHER_PART - 1] / whole[0]))
+    odd = np.flatnonzero(strays(np.clip(scores, 1e-3, None), ODD)).tolist()
+    return Likeness(odd, float(np.clip(np.median(steps) / USUAL_STEP, 1, MOST_FLATTERY)))
