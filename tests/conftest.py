@@ -4,9 +4,11 @@ import subprocess
 import sys
 
 import hypothesis
+import numpy as np
 import pytest
 
-from inspector import Project, demo
+from inspector import Project, demo, photos
+from inspector.demo.drawing import draw
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -31,6 +33,28 @@ def trained(drawn, tmp_path_factory):
 def project(trained, tmp_path):
     """A copy of the trained project, as on another PC."""
     return Project(shutil.copytree(trained.folder, tmp_path / "kopie ü 检查"))
+
+
+@pytest.fixture(scope="session")
+def _labelled(trained, drawn, tmp_path_factory):
+    project = Project(shutil.copytree(trained.folder, tmp_path_factory.mktemp("labelled") / "p"))
+    project.add_holdout(drawn / "holdout")
+    return project.folder
+
+
+@pytest.fixture
+def labelled(_labelled, tmp_path):
+    """A copy of the trained project with a holdout of 12 good and 10 defective photos."""
+    return Project(shutil.copytree(_labelled, tmp_path / "with holdout"))
+
+
+@pytest.fixture(scope="session")
+def dim_photos(tmp_path_factory):
+    """A folder of 16 good parts under a dimmer lamp."""
+    folder, random = tmp_path_factory.mktemp("dim"), np.random.default_rng(5)
+    for number in range(16):
+        photos.write(folder / f"{number:02}.jpg", draw(random, condition="dim"))
+    return folder
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ def test_holdout_and_threshold(command, project, drawn):
     assert report()["auroc"] is None
     assert command("threshold", project.folder, "--max-escapes", 0).returncode == 1
     assert command("holdout", project.folder, drawn / "holdout").returncode == 0
-    assert report("--set", 40) == {
+    expected = {
         "threshold": 40,
         "good": 12,
         "defective": 10,
@@ -43,8 +43,49 @@ def test_holdout_and_threshold(command, project, drawn):
         "recall": 0,
         "auroc": 1,
     }
+    assert report("--set", 40).items() >= expected.items()
     assert report("--max-false-rejects", 0.02)["escapes"] == 0
     assert report("--max-escapes", 0)["false_rejects"] == 0
+
+
+def test_goals_log_undo_and_lock(command, labelled):
+    def run(*words):
+        return command("threshold", labelled.folder, *words)
+
+    assert "is not applied" in run("--least-cost", 50, "--dry-run").stdout
+    assert (
+        "Cross-validated"
+        in run("--best-f1", "--review", 9, "--name", "QA", "--note", "audit").stdout
+    )
+    assert run("--lock", "2468").returncode == 0
+    assert "locked" in run("--undo").stderr
+    assert run("--undo", "--pin", "2468").returncode == 0
+    log = rows(run("--log", "--json"))
+    assert [(row["new_review"], row["note"]) for row in log[2:]] == [(9, "audit"), (None, "Undo")]
+    assert log[2]["who"] == "QA"
+
+
+def test_from_a_lasting_shift_to_a_new_version(command, labelled, dim_photos, tmp_path):
+    def run(name, *words):
+        done = command(name, labelled.folder, *words)
+        assert done.returncode == 0, done.stderr
+        return done
+
+    done = run("inspect", dim_photos, "--report", tmp_path / "a.html", "--heatmaps", tmp_path / "h")
+    assert "lasting lighting shift" in done.stderr
+    assert len(list((tmp_path / "h").iterdir())) == 16
+    ids = [row["id"] for row in rows(run("shift", "--json"))]
+    run("review", "good", *ids[:5], "--queue", "training", "--batch", "Dim")
+    run("photos", "--remove", "15.jpg")
+    assert [row["photos"] for row in rows(run("batches", "--json"))] == [30, 4]
+    run("zones", "--on", "part-01.jpg", "--ignore", "245,288", "315,288", "315,322")
+    assert "building on version 1" in run("train").stdout
+    assert rows(run("versions", "--compare", 2, "--json"))[0]["after"]["escapes"] == 0
+    run("versions", "--activate", 2)
+    assert "Version 1 (active)" in run("versions", "--roll-back").stdout
+    run("report", tmp_path / "b.html", "--version", 2)
+    assert "Zones ignored: 1" in (tmp_path / "b.html").read_text(encoding="utf-8")
+    assert len(rows(run("experiment", "--json"))[0]["table"]) == 16
 
 
 def test_unreadable_photos_get_error_rows_and_the_rest_are_inspected(

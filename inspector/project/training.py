@@ -67,7 +67,13 @@ class Versions(Thresholds):
                 with self._database.reading() as sql:
                     roles = versions.photos_of(sql, base)
                 kept = {key for key, kept_aside in roles.items() if kept_aside}
-                order = replace(order, base=plan.Base(self._checked_folder(base), roles, kept))
+                earlier = (
+                    self._checked_folder(base),
+                    list(roles),
+                    kept,
+                    self.version(base).odd_photos,
+                )
+                order = replace(order, base=plan.Base(*earlier))
             (trained := work / "version").mkdir()
             outcome = pipeline.train(order, trained, on_progress)
             scores = self._score_new(trained, zones, on_progress)

@@ -18,6 +18,10 @@ HEADS = 6
 BLOCKS = 6
 FIRST_AVERAGED_BLOCK = 3  # counted from 1
 PRETRAINED_GRID = 37
+# The features hardly tell a green seal from a blue one, so each cell also gets its colour: red
+# against blue and green against both, in square roots of grey levels.
+OPPOSED = ((-1.0, -0.5), (0.0, 1.0), (1.0, -0.5))
+COLOUR_WEIGHT = 2.5  # beside features of unit variance
 
 
 class Block(nn.Module):
@@ -59,7 +63,7 @@ class Block(nn.Module):
 
 
 class Backbone(nn.Module):
-    """BGR bytes (1, H, W, 3) -> features (1, H / CELL, W / CELL, WIDTH)."""
+    """BGR bytes (1, H, W, 3) -> features (1, H / CELL, W / CELL, WIDTH + 2)."""
 
     def __init__(self, weights_file: Path, grid: Size) -> None:
         super().__init__()
@@ -79,6 +83,7 @@ class Backbone(nn.Module):
         self.class_token = nn.Buffer(embeddings["cls_token"] + positions[:, :1])
         square = positions[:, 1:].mT.reshape(1, WIDTH, PRETRAINED_GRID, PRETRAINED_GRID)
         self.positions = nn.Buffer(functional.interpolate(square, grid[::-1], mode="bicubic"))
+        self.opposed = nn.Buffer(COLOUR_WEIGHT * torch.tensor(OPPOSED))
         self.mean = nn.Buffer(255 * torch.tensor([0.406, 0.456, 0.485]))
         self.deviation = nn.Buffer(255 * torch.tensor([0.225, 0.224, 0.229]))
 
@@ -93,7 +98,9 @@ class Backbone(nn.Module):
             outputs.append(tokens)
         first, *others = outputs[FIRST_AVERAGED_BLOCK - 1 :]
         features = functional.layer_norm(sum(others, first), (WIDTH,))
-        return features[:, 1:].reshape(1, rows, columns, WIDTH)
+        tones = functional.avg_pool2d(picture.permute(0, 3, 1, 2).float(), CELL).sqrt()
+        colours = (tones.permute(0, 2, 3, 1)[..., None] * self.opposed).sum(-2)
+        return torch.cat([features[:, 1:].reshape(1, rows, columns, WIDTH), colours], dim=-1)
 
 
 def export_backbone(weights_file: Path, crops: Sequence[Array], file: Path) -> Path:

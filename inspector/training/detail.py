@@ -103,7 +103,7 @@ def train_detail(
             network(load([place])).square() * importance([place]) / len(mean)
             for place in kept_aside[:MOST_CHECKED]
         ]
-        return float(torch.stack([e.square().mean() / e.mean() for e in errors]).median())
+        return float(torch.stack([e.square().mean() / e.mean() for e in errors]).log().mean().exp())
 
     loop.fit(network, batch_loss, PEAK_RATE, course, kept_aside_loss)
     return network

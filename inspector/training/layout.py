@@ -20,7 +20,7 @@ from inspector.detection.scene import pieces
 from inspector.detection.stage import RIM, Lit
 from inspector.photos import Array, Size, size_of
 
-TURNING_HELPS = 0.6  # of the upright mismatch; below it, parts are taken to lie at any angle
+TURNING_HELPS = 0.45  # of the upright mismatch; below it, parts are taken to lie at any angle
 SHARED_LAYOUT = 0.6  # the least correlation of aligned frames, or overlap of aligned masks
 TILT_HELPS = 0.75  # of the upright window's area; below it, the window is tilted with the part
 FEWEST_CELLS_ACROSS = 4

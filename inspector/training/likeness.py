@@ -19,7 +19,7 @@ FEWEST_COMPARED = 12  # photos
 ODD = 2.2  # robust deviations; a needless look costs less than a learned defect
 OTHER_PART = 5  # the rank of the neighbour that is taken to show another part
 USUAL_STEP = 1.15  # of the nearest neighbour's distance, up to which that one lies anyway
-MOST_FLATTERY = 1.4
+MOST_FLATTERY = 1.3  # a few photos each of many variants look the same from here
 
 
 @dataclass(frozen=True)

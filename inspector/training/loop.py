@@ -11,8 +11,8 @@ from inspector.errors import InspectorError
 from inspector.progress import Tracker
 
 CHECKS = 12  # times during a training that the photos kept aside are looked at
+CHECK_EVERY = 80  # steps, at the most often
 REPORT_EVERY = 10  # steps
-GENTLER = 0.35  # of the peak rate, for a network that has been trained before
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,13 @@ def fit(
     course: Course,
     kept_aside_loss: Callable[[], float] | None = None,
 ) -> None:
-    """Train in place. With `kept_aside_loss`, end on the weights for which it was lowest."""
+    """Train in place. With `kept_aside_loss`, end on the weights for which it was lowest.
+
+    A network that was trained before runs to the end: what is new to it hardly shows in that loss.
+    """
     steps = course.steps
     if course.start is not None:
         network.load_state_dict(course.start)
-        peak_rate *= GENTLER
     optimiser = torch.optim.AdamW(network.parameters(), peak_rate, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, peak_rate, total_steps=steps, pct_start=0.15
@@ -64,11 +66,11 @@ def fit(
         recent.append(loss.detach())
 
         checked = None
-        if kept_aside_loss and (steps - step) % max(1, steps // CHECKS) == 0:
+        if kept_aside_loss and (steps - step) % max(CHECK_EVERY, steps // CHECKS) == 0:
             network.eval()
             with torch.no_grad():
                 checked = kept_aside_loss()
-            if checked < lowest:
+            if checked < lowest and course.start is None:
                 lowest, best_weights = checked, copy.deepcopy(network.state_dict())
         if checked is not None or step % REPORT_EVERY == 0:
             mean = torch.stack(recent).mean()

@@ -16,7 +16,7 @@ from inspector.errors import InspectorError
 from inspector.photos import Array, Size
 from inspector.storage.album import Photo
 from inspector.training import layout, masks
-from inspector.training.backbone import Backbone
+from inspector.training.backbone import WIDTH, Backbone
 from inspector.training.plan import OUTLINING, Plan
 
 CELLS = 256
@@ -30,7 +30,7 @@ def find(plan: Plan, numbers: Sequence[int], small: Size) -> list[Array] | None:
         plan.tracker.report(OUTLINING, done / len(numbers) / 2)
         pictures.append(photos.resize(plan.read(number), (grid[0] * CELL, grid[1] * CELL)))
         with torch.no_grad():
-            features.append(backbone(torch.from_numpy(pictures[-1])[None])[0].numpy())
+            features.append(backbone(torch.from_numpy(pictures[-1])[None])[0, ..., :WIDTH].numpy())
     likelihoods = masks.part_likelihoods(features)
     if likelihoods is None:
         return None

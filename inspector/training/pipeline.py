@@ -47,7 +47,7 @@ def train(order: Order, folder: Path, on_progress: OnProgress) -> Outcome:
 
 
 def _train(plan: Plan, folder: Path) -> Outcome:
-    good = plan.order.good
+    good, base = plan.good, plan.order.base
     setup, scene = learn_setup(plan, folder)
     plan.tracker.report(DESCRIBING)
     backbone = _backbone(plan, setup, scene, folder / BACKBONE)
@@ -70,16 +70,25 @@ def _train(plan: Plan, folder: Path) -> Outcome:
     threshold = calibrate.first_threshold(residuals / np.median(residuals))
     size = plan.size if plan.one_shape else None
     Calibration(size, plan.white, setup, limits, typical, threshold).save(folder)
-    np.save(folder / SKETCHES, described.sketches)
+    _save_sketches(plan, described.sketches, folder / SKETCHES)
     detector = Detector(Networks(scene, backbone, detail), Calibration.load(folder))
     return Outcome(
         first_threshold=threshold,
         has_background=setup.has_background,
         smallest_defect=calibrate.smallest_defect(detector, plan, kept_aside),
-        built_on_base=plan.order.base is not None,
+        built_on_base=base is not None,
         kept_aside={good[number].id for number in plan.kept_aside},
-        odd={good[number].id for number in (*empty, *alike.odd)},
+        odd={good[number].id for number in (*empty, *alike.odd)}
+        | set(base.odd if base else ()) - {photo.id for photo in good},
     )
+
+
+def _save_sketches(plan: Plan, sketches: list[Array], file: Path) -> None:
+    known = {}
+    if base := plan.order.base:
+        known = dict(zip(base.photos, np.load(base.folder / SKETCHES), strict=True))
+    known |= zip((photo.id for photo in plan.good), sketches, strict=True)
+    np.save(file, [known[photo.id] for photo in plan.order.good])
 
 
 def _backbone(plan: Plan, setup: Setup, scene: Network, file: Path) -> Network:

@@ -38,7 +38,9 @@ FEWEST_STEPS, STEPS_PER_PHOTO, MOST_STEPS = 600, 10, 2000
 CHANGED_COPIES, MOST_COPIES_EACH = 160, 6
 LONGEST_STRIP = 100  # a photo's long side over its short one
 # When building on an earlier version: the shares of the steps and of the changed copies.
-FURTHER_STEPS, FURTHER_COPIES = 0.14, 0.35
+FURTHER_SCENE, FURTHER_DETAIL, FURTHER_COPIES = 0.12, 0.2, 0.3
+NEW_SHARE = 0.45  # of what the networks are shown
+MOST_REHEARSED = 80  # of its photos
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,9 @@ class Base:
     """An earlier version to build on. All of its photos are still among the good ones."""
 
     folder: Path
-    photos: Collection[str]
+    photos: Sequence[str]  # ids, in their order
     kept_aside: Collection[str]
+    odd: Collection[str]
 
 
 @dataclass(frozen=True)
@@ -62,11 +65,11 @@ class Order:
 
 
 class Plan:
-    """Photos are named by their place in the order's `good`."""
+    """Photos are named by their place in `good`, which holds those that are worked on."""
 
     def __init__(self, order: Order, on_progress: OnProgress) -> None:
         good, settings, base = order.good, order.settings, order.base
-        self.order, self.count = order, len(good)
+        self.order = order
         self.white = max((photo.white for photo in good if photo.white > 255), default=65535)
         sizes = sorted((photo.size for photo in good), key=lambda size: (size[0] / size[1], size))
         self.size = sizes[len(sizes) // 2]
@@ -80,28 +83,30 @@ class Plan:
 
         self.random = np.random.default_rng(settings.seed)
         torch.manual_seed(settings.seed)
-        self._share_out(self.random.permutation(len(good)).tolist())
+        self.good = self._rehearsed(base) if base else good
+        self.count = len(self.good)
+        self._share_out(self.random.permutation(self.count).tolist())
         copies = min(CHANGED_COPIES * settings.effort, MOST_COPIES_EACH * len(self.fitted))
         self.copied = self.mixed(round(copies * (FURTHER_COPIES if base else 1)))
         new_outlined = min(len(self.new), MOST_NEW_OUTLINED)
         self.outlined = self.fitted[: new_outlined if base else MOST_OUTLINED]
 
-        length = FURTHER_STEPS if base else 1
+        scene, detail = (FURTHER_SCENE, FURTHER_DETAIL) if base else (1, 1)
         self.cells = CELLS * settings.detail**2
-        self.scene_steps = round(length * SCENE_STEPS * settings.effort**0.5)
-        steps = min(MOST_STEPS, FEWEST_STEPS + STEPS_PER_PHOTO * len(self.fitted))
-        self.detail_steps = max(20, round(length * settings.effort * steps))
+        self.scene_steps = round(scene * SCENE_STEPS * settings.effort**0.5)
+        steps = min(MOST_STEPS, FEWEST_STEPS + STEPS_PER_PHOTO * (len(good) - len(self.kept_aside)))
+        self.detail_steps = max(20, round(detail * settings.effort * steps))
         self.tracker = Tracker(on_progress, self._costs())
 
     def read(self, photo: int | Photo) -> Array:
         """BGR bytes."""
-        chosen = photo if isinstance(photo, Photo) else self.order.good[photo]
+        chosen = photo if isinstance(photo, Photo) else self.good[photo]
         return photos.to_bytes(chosen.read(), self.white)
 
     def mixed(self, count: int) -> list[int]:
-        """That many fitted photos, of which a third are new if any are old."""
+        """That many fitted photos, among which the new ones have at least their share."""
         new, old = self.fitted[: len(self.new)], self.fitted[len(self.new) :]
-        fresh = count // 3 if old else count
+        fresh = round(NEW_SHARE * count) if old else count
         return [*np.resize(new, fresh).tolist(), *np.resize(old, count - fresh).tolist()]
 
     def course(self, stage: str, steps: int, graph: str) -> Course:
@@ -110,10 +115,17 @@ class Plan:
         start = load_weights(base.folder / graph) if base else None
         return Course(steps, self.tracker, stage, start)
 
+    def _rehearsed(self, base: Base) -> list[Photo]:
+        """The new photos, and enough of the old ones that those are not forgotten."""
+        fitted = [key for key in base.photos if key not in base.kept_aside]
+        skipped = set(self.random.permutation(fitted)[MOST_REHEARSED:])
+        return [photo for photo in self.order.good if photo.id not in skipped]
+
     def _share_out(self, shuffled: list[int]) -> None:
         """Set `kept_aside`, `fitted` and `new`, which are the first of the fitted."""
-        base, ids = self.order.base, [photo.id for photo in self.order.good]
-        unseen = [n for n in shuffled if not base or ids[n] not in base.photos]
+        base, ids = self.order.base, [photo.id for photo in self.good]
+        seen = set(base.photos if base else ())
+        unseen = [n for n in shuffled if ids[n] not in seen]
         known = [n for n in shuffled if base and ids[n] in base.kept_aside]
         if base:
             kept = min(int(KEPT_ASIDE_SHARE * len(unseen)), MOST_KEPT_ASIDE)

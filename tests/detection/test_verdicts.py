@@ -111,6 +111,12 @@ def test_the_same_change_is_a_defect_on_the_part_and_a_shift_on_the_belt(judge, 
     assert new_belt.background_residual > 1 > new_belt.part_residual
 
 
+def test_a_component_of_the_wrong_colour_is_a_defect(judge):
+    photo = part()
+    seal = photo[..., :1] > photo[..., 2:] + 45.0
+    assert judge(np.where(seal, photo[..., [1, 0, 2]], photo)).verdict == "defect"
+
+
 def test_a_burr_on_the_outline_is_a_defect(judge):
     assert (
         judge(cv2.ellipse(part(), ((280, 88), (12, 24), 0), (176, 171, 166), -1)).verdict

@@ -177,6 +177,7 @@ class ThresholdPage(Page):
         self._rest.start()
 
     def _show_holdout(self, holdout: Holdout) -> None:
+        same_photos = holdout.photos == self.holdout.photos
         self.holdout, proposal = holdout, self.proposal
         self._chart.setCurrentIndex(bool(holdout.photos))
         self.histograms.show_holdout(
@@ -184,7 +185,7 @@ class ThresholdPage(Page):
         )
         self.curves.show_holdout(holdout)
         # A goal may suggest another threshold for other photos.
-        self._show(proposal if proposal == self._in_force else replace(proposal, goal=None))
+        self._show(proposal if same_photos or proposal == self._in_force else replace(proposal, goal=None))
         key = self.in_view and self.in_view.photo.id
         self._show_photo(next((s for s in holdout.photos if s.photo.id == key), None))
         if self.in_view is None:

@@ -25,8 +25,7 @@ class ThresholdControls(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.value, self.review = (
-            QDoubleSpinBox(decimals=3, singleStep=0.01, maximum=999)
-            for _ in range(2)
+            QDoubleSpinBox(decimals=3, singleStep=0.01, maximum=999) for _ in range(2)
         )
         for box in (self.value, self.review):
             box.setKeyboardTracking(False)

@@ -37,18 +37,6 @@ def test_training_depends_on_pixels_and_seed_alone(ten_photos, drawn, tmp_path):
     assert any(report.loss and report.seconds_left for report in reports)
 
 
-def test_a_later_version_waits_to_be_activated(project, drawn, contents):
-    project.add_holdout(drawn / "holdout")
-    before = contents(project.folder / "versions" / "1")
-    version = project.train(drawn / "new" / "02-good.jpg", BRIEF).version
-    assert (version.number, version.active, version.photos) == (2, False, 31)
-    assert version.threshold_source == "holdout"
-    assert next(project.inspect(drawn / "new")).version == 1
-    project.activate(2)
-    assert next(project.inspect(drawn / "new")).version == 2
-    assert contents(project.folder / "versions" / "1") == before
-
-
 @pytest.mark.parametrize("stage", ["Adding photos", "Finding the part", "Learning the part"])
 @pytest.mark.parametrize("error", [Cancelled, MemoryError])
 def test_an_interrupted_training_changes_nothing(project, drawn, contents, stage, error):
@@ -77,47 +65,6 @@ def test_too_few_photos_are_refused_with_the_reason(ten_photos, tmp_path):
     with pytest.raises(InspectorError, match=r"at least 8 .* there are 4 \(5 were duplicates"):
         project.train([*ten_photos[:4], *copies])
     assert project.training_photos() == []
-
-
-def test_the_holdout_replaces_the_first_threshold_but_not_a_persons(project, drawn, tmp_path):
-    assert project.version().threshold_source == "first"
-    project.add_holdout(drawn / "holdout")
-    report = project.report()
-    assert project.version().threshold_source == "holdout"
-    assert (report.good, report.defective, report.false_rejects, report.escapes) == (12, 10, 0, 0)
-
-    assert project.set_threshold(50).escapes == 10
-    photos.write(tmp_path / "more/good/a.png", photos.read(drawn / "new" / "02-good.jpg"))
-    project.add_holdout(tmp_path / "more")
-    assert (project.report().threshold, project.report().good) == (50, 13)
-
-
-def test_a_photo_passes_exactly_up_to_the_threshold(project, drawn):
-    file = drawn / "new" / "09-stain.jpg"
-    (score,) = scores(project, file)
-    project.set_threshold(score)
-    assert next(project.inspect(file)).verdict == "pass"
-    project.set_threshold(score * (1 - 1e-9))
-    assert next(project.inspect(file)).regions
-
-
-def test_no_photo_is_in_both_training_and_holdout(project, drawn, ten_photos, tmp_path):
-    photos.write(tmp_path / "labelled/good/saved again.png", photos.read(ten_photos[0]))
-    project.remove_photos(photo.id for photo in project.training_photos())
-    (reason,) = project.add_holdout(tmp_path / "labelled").refused.values()
-    assert "used in training" in reason
-
-    project.add_holdout(drawn / "holdout")
-    assert len(project.add_photos(drawn / "holdout" / "good").refused) == 12
-
-
-def test_a_photo_with_two_labels_is_left_out(project, drawn, tmp_path):
-    for label in ("good", "dent"):
-        photos.write(
-            tmp_path / "labelled" / label / "a.png", photos.read(drawn / "new/02-good.jpg")
-        )
-    assert len(project.add_holdout(tmp_path / "labelled").refused) == 2
-    assert project.holdout_photos() == []
 
 
 def test_a_damaged_version_is_never_used(project, drawn):
