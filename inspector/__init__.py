@@ -10,6 +10,7 @@ from inspector.settings import Goal, Settings
 if TYPE_CHECKING:
     from inspector.detection.verdict import Result
     from inspector.project import Project
+    from inspector.storage.history import Search
 
 __all__ = [
     "Cancelled",
@@ -18,12 +19,17 @@ __all__ = [
     "Progress",
     "Project",
     "Result",
+    "Search",
     "Settings",
     "UnclearLabels",
 ]
 
 # Loaded on first use, so that `inspector --help` does not wait for OpenCV.
-_HOMES = {"Project": "inspector.project", "Result": "inspector.detection.verdict"}
+_HOMES = {
+    "Search": "inspector.storage.history",
+    "Project": "inspector.project",
+    "Result": "inspector.detection.verdict",
+}
 
 
 def __getattr__(name: str) -> Any:

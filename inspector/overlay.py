@@ -38,14 +38,18 @@ def defect_outlines(residual_map: Array, threshold: float) -> list[Array]:
     return [contour.reshape(-1, 2) for contour in contours]
 
 
+def laid_over(photo: Array, residual_map: Array, threshold: float) -> Array:
+    heat = colours(residual_map, threshold)
+    opacity = heat[..., 3].astype(np.float32) / 255
+    return cv2.blendLinear(np.ascontiguousarray(heat[..., 2::-1]), photo, opacity, 1 - opacity)
+
+
 def heatmap(photo: Array, result: Result) -> Array:
     """The photo (BGR bytes) with its residual laid over it."""
     if result.finding is None or result.finding.obstacle:  # such a map would mislead
         return photo
     residual_map = result.finding.heat.render(size_of(photo))
-    heat = colours(residual_map, result.threshold)
-    opacity = heat[..., 3].astype(np.float32) / 255
-    picture = cv2.blendLinear(np.ascontiguousarray(heat[..., 2::-1]), photo, opacity, 1 - opacity)
+    picture = laid_over(photo, residual_map, result.threshold)
     if result.verdict in OUTLINED:
         outlines = defect_outlines(residual_map, result.threshold)
         cv2.polylines(picture, outlines, True, (255, 255, 255), 1, cv2.LINE_AA)

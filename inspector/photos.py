@@ -1,32 +1,33 @@
-"""Find photo files and decode them."""
+"""Find photo files, read them, and bring their pixels to a size and a bit depth."""
 
 import hashlib
-import io
 import os
-import warnings
+import stat
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
+from inspector.decoding import KINDS, check
+from inspector.decoding import Array as Array
+from inspector.decoding import decode as decode
 from inspector.errors import InspectorError, PhotoError
 
-Array = NDArray[Any]
 PathLike = str | os.PathLike[str]
 Size = tuple[int, int]  # width, height
 
-SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
-FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
-MAX_MEGAPIXELS = 170
+SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".bmp", ".tif", ".tiff", ".webp"),
+    *(".pgm", ".ppm", ".pnm"),
+)
+# Photos too, so in a folder they are refused by name and not passed over.
+UNREADABLE_SUFFIXES = (".heic", ".heif", ".avif", ".gif", ".jp2", ".jxl", ".dng", ".raw")
+CLUTTER_FOLDERS = ("__macosx", "@eadir", "$recycle.bin", "system volume information")
 MAX_MEGABYTES = 1100
-
-cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # we name the cause ourselves
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # we have our own limit
+CHECKED_FIRST = 20e6  # bytes; a larger file is not read before its header is known to be in order
+WHITES = (1023, 4095, 16383, 65535)  # of the bit depths that cameras store in 16 bits
 
 
 def find(sources: PathLike | Iterable[PathLike]) -> list[str]:
@@ -39,9 +40,7 @@ def find(sources: PathLike | Iterable[PathLike]) -> list[str]:
         elif inside := list(under(path)):
             found += inside
         else:
-            raise InspectorError(
-                f"There are no photos (PNG, JPEG, BMP, TIFF, WebP, PGM or PPM) in {path}."
-            )
+            raise InspectorError(f"There are no photos ({KINDS}) in {path}.")
     return found
 
 
@@ -52,17 +51,30 @@ def under(folder: PathLike) -> Iterator[str]:
         raise InspectorError(f"The folder {error.filename} cannot be opened: {error.strerror}.")
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(names):
-            if name.lower().endswith(SUFFIXES) and not name.startswith("."):
-                yield os.path.join(parent, name)
+        folders[:] = sorted(name for name in folders if not is_clutter(name))
+        yield from (os.path.join(parent, name) for name in sorted(names) if is_photo(name))
+
+
+def is_clutter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in CLUTTER_FOLDERS
+
+
+def is_photo(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES + UNREADABLE_SUFFIXES) and not is_clutter(name)
 
 
 def read_bytes(path: PathLike) -> bytes:
     try:
-        if os.path.getsize(path) > MAX_MEGABYTES * 1e6:
+        facts = os.stat(path)
+        if not stat.S_ISREG(facts.st_mode):
+            raise PhotoError("It is not a file.")
+        if facts.st_size > MAX_MEGABYTES * 1e6:
             raise PhotoError(f"The file is larger than the limit of {MAX_MEGABYTES} MB.")
-        return Path(path).read_bytes()
+        with open(path, "rb") as stream:
+            if facts.st_size > CHECKED_FIRST:
+                check(stream)
+                stream.seek(0)
+            return stream.read()
     except OSError as error:
         raise PhotoError(f"The file cannot be opened: {error.strerror}.") from error
 
@@ -77,61 +89,19 @@ class Stamp:
 
     file: str  # absolute
     digest: str
+    name: str  # the original one, if `file` is a copy
 
     @classmethod
     def of(cls, path: PathLike, data: bytes) -> "Stamp":
-        return cls(os.path.abspath(path), hashlib.sha256(data).hexdigest())
+        return cls(os.path.abspath(path), hashlib.sha256(data).hexdigest(), os.path.basename(path))
 
     def read_bytes(self) -> bytes:
-        if Stamp.of(self.file, data := read_bytes(self.file)) != self:
+        if Stamp.of(self.file, data := read_bytes(self.file)).digest != self.digest:
             raise PhotoError("The file has changed since it was inspected.")
         return data
 
     def read(self) -> Array:
         return decode(self.read_bytes())
-
-
-def decode(data: bytes) -> Array:
-    """The upright photo as BGR (H, W, 3), uint8 or uint16."""
-    header = _checked_header(data)
-    if header.format == "WEBP" and header.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-        # OpenCV ignores the orientation in this one format.
-        return np.array(ImageOps.exif_transpose(header).convert("RGB"))[..., ::-1].copy()
-    photo = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
-    if photo is None:
-        raise PhotoError(
-            f"The {header.format} file is cut off, damaged or of a variant that cannot be read."
-        )
-    if photo.dtype not in (np.uint8, np.uint16):
-        raise PhotoError(f"The pixels are {photo.dtype}; save the photo with 8 or 16 bits.")
-    return photo
-
-
-def _checked_header(data: bytes) -> Image.Image:
-    """Refuse, before decoding, what is too large or what OpenCV would misread."""
-    too_large = PhotoError(f"The photo is larger than the limit of {MAX_MEGAPIXELS} megapixels.")
-    if not data:
-        raise PhotoError("The file is empty.")
-    try:
-        header = Image.open(io.BytesIO(data), formats=FORMATS)
-        several_pages = header.format != "MPO" and getattr(header, "is_animated", False)
-    except Image.DecompressionBombError as error:
-        raise too_large from error
-    except UnidentifiedImageError as error:
-        raise PhotoError(
-            "The file is not a PNG, JPEG, BMP, TIFF, WebP, PGM or PPM photo, or it is damaged."
-        ) from error
-    except (OSError, ValueError) as error:
-        raise PhotoError(f"The file is cut off or damaged ({error}).") from error
-    if header.width * header.height > MAX_MEGAPIXELS * 1e6:
-        raise too_large
-    if several_pages:
-        raise PhotoError("The file holds several pictures; save each one as a file of its own.")
-    tags = getattr(header, "tag_v2", {})
-    bits = tags.get(ExifTags.Base.BitsPerSample, (8,))
-    if tags.get(ExifTags.Base.PlanarConfiguration) == 2 and len(bits) > 1 and bits[0] > 8:
-        raise PhotoError("16-bit TIFF with separate colour planes cannot be read; save it as PNG.")
-    return header
 
 
 def write(path: Path, picture: Array) -> None:
@@ -145,7 +115,16 @@ def white_level(photo: Array) -> int:
     if photo.dtype == np.uint8:
         return 255
     peak = int(photo.max())
-    return next(2**bits - 1 for bits in (10, 12, 14, 16) if peak < 2**bits)
+    return next(white for white in WHITES if peak <= white)
+
+
+def likeliest_white(photo: Array, usual_level: float) -> int:
+    """For 16 bits where training had 8: the depth that holds it and gives the usual brightness."""
+    if photo.dtype == np.uint8:
+        return 255
+    level, lowest = float(photo[::8, ::8].mean()) + 1, white_level(photo)
+    fitting = [white for white in WHITES if white >= lowest]
+    return min(fitting, key=lambda white: abs(np.log(255 * level / white / (usual_level + 0.1))))
 
 
 def to_bytes(photo: Array, white: int) -> Array:

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 
+import cv2
 import hypothesis
 import numpy as np
 import pytest
@@ -13,6 +14,12 @@ from inspector.demo.drawing import draw
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def log_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("INSPECTOR_LOGS", str(tmp_path / "logs"))
+    return tmp_path / "logs" / "inspector.log"
 
 
 @pytest.fixture(scope="session")
@@ -49,6 +56,43 @@ def labelled(_labelled, tmp_path):
 
 
 @pytest.fixture(scope="session")
+def two_versions(trained, drawn, tmp_path_factory):
+    """Version 1 is active. Tests that change it take a copy."""
+    project = Project(shutil.copytree(trained.folder, tmp_path_factory.mktemp("two") / "p"))
+    project.train(drawn / "holdout/good/good-01.jpg")
+    return project
+
+
+def film(file, frames):
+    """With a sensor's noise."""
+    random = np.random.default_rng(0)
+    writer = cv2.VideoWriter(str(file), cv2.VideoWriter_fourcc(*"MJPG"), 20, (560, 420))
+    for frame in frames:
+        writer.write(cv2.add(frame, random.integers(0, 3, frame.shape, np.uint8)))
+    writer.release()
+    return file
+
+
+@pytest.fixture(scope="session")
+def video(tmp_path_factory):
+    """An empty belt, a good part, the belt, a stained part and another product, each at rest."""
+    good, stained = (draw(np.random.default_rng(7), defect) for defect in (None, "stain"))
+    belt = cv2.resize(good[:80], (560, 420))
+    other = cv2.rectangle(belt.copy(), (250, 180), (310, 240), (20, 20, 220), -1)
+    frames = []
+    for scene in (belt, good, belt, stained, other):
+        frames += [np.roll(scene, shift, 1) for shift in (-150, -100, -50, *[0] * 10)]
+    return film(tmp_path_factory.mktemp("video") / "line.avi", frames)
+
+
+@pytest.fixture(scope="session")
+def noisy_video(tmp_path_factory):
+    """Ten seconds of one good part."""
+    file = tmp_path_factory.mktemp("video") / "still.avi"
+    return film(file, [draw(np.random.default_rng(7))] * 200)
+
+
+@pytest.fixture(scope="session")
 def dim_photos(tmp_path_factory):
     """A folder of 16 good parts under a dimmer lamp."""
     folder, random = tmp_path_factory.mktemp("dim"), np.random.default_rng(5)
@@ -77,11 +121,14 @@ def contents():
 def command():
     """Runs the real command in a process of its own."""
 
-    def run(*words, **variables):
+    def run(*words, preexec_fn=None, **variables):
         arguments = [sys.executable, "-m", "inspector", *map(str, words)]
         environment = os.environ | {"PYTHONUTF8": "1"} | {k: str(v) for k, v in variables.items()}
-        done = subprocess.run(arguments, capture_output=True, encoding="utf-8", env=environment)
+        done = subprocess.run(
+            arguments, capture_output=True, encoding="utf-8", env=environment, preexec_fn=preexec_fn
+        )
         assert "Traceback" not in done.stderr
+        assert "unexpected" not in done.stderr
         return done
 
     return run

@@ -5,9 +5,10 @@ import zlib
 import cv2
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageOps
 
 from inspector import photos
 from inspector.errors import InspectorError, PhotoError
@@ -19,32 +20,104 @@ def encoded(suffix, pixels=PIXELS):
     return cv2.imencode(suffix, pixels)[1].tobytes()
 
 
-@pytest.mark.parametrize("suffix", [".png", ".bmp", ".tif", ".ppm"])
-def test_lossless_forms_give_the_same_pixels(suffix):
-    assert np.array_equal(photos.decode(encoded(suffix)), PIXELS)
+def saved(image, form, **options):
+    image.save(file := io.BytesIO(), form, **options)
+    return file.getvalue()
 
 
-@given(st.sampled_from([".png", ".jpg", ".bmp", ".ppm", ".webp"]), st.floats(0, 0.95))
+def tiff(pixels, **options):
+    tifffile.imwrite(file := io.BytesIO(), pixels, **options)
+    return file.getvalue()
+
+
+RGB, GREY = PIXELS[..., ::-1].copy(), PIXELS[..., 0].copy()
+HALF_CLEAR = Image.fromarray(np.dstack([RGB, np.full_like(GREY, 128)]))
+DEEP = RGB.astype(np.uint16) * 257
+COLOURED = {
+    **{suffix: encoded(suffix) for suffix in (".png", ".bmp", ".tif", ".ppm")},
+    "webp": saved(Image.fromarray(RGB), "WEBP", lossless=True),
+    **{f"alpha {form}": saved(HALF_CLEAR, form, lossless=True) for form in ("PNG", "TIFF", "WEBP")},
+    "cmyk": saved(Image.fromarray(RGB).convert("CMYK"), "TIFF"),
+    "tiles": tiff(RGB, tile=(16, 16), compression="lzw"),
+    "16 bits": encoded(".png", PIXELS.astype(np.uint16) * 257),
+    "16-bit planes": tiff(np.moveaxis(DEEP, -1, 0), planarconfig="separate", photometric="rgb"),
+    "big-endian": tiff(DEEP, byteorder=">"),
+}
+GREYS = {
+    "grey": encoded(".png", GREY),
+    **{
+        f"palette {form}": saved(Image.fromarray(GREY).convert("P"), form)
+        for form in ("PNG", "BMP", "TIFF")
+    },
+    "white is zero": tiff(255 - GREY, photometric="miniswhite"),
+    "pgm": encoded(".pgm", GREY),
+    "pgm up to 1000": b"P5 60 40 1000\n" + (GREY * (1000 / 255)).round().astype(">u2").tobytes(),
+}
+
+
+@pytest.mark.parametrize("form", [*COLOURED, *GREYS])
+def test_lossless_forms_give_the_same_pixels(form):
+    pixels = photos.to_bytes(photos.decode((COLOURED | GREYS)[form]), 65535)
+    assert np.array_equal(pixels, PIXELS if form in COLOURED else np.dstack([GREY] * 3))
+
+
+def test_a_cmyk_jpeg_has_its_colours():
+    data = saved(Image.fromarray(RGB).convert("CMYK"), "JPEG", quality=100, subsampling=0)
+    assert cv2.absdiff(photos.decode(data), PIXELS).max() < 5
+
+
+@given(st.sampled_from([".png", ".jpg", ".bmp", ".ppm", ".webp", ".tif"]), st.floats(0, 0.95))
 def test_a_cut_off_file_is_refused(suffix, share):
     data = encoded(suffix)
     with pytest.raises(PhotoError):
         photos.decode(data[: int(share * len(data))])
 
 
-@pytest.mark.parametrize("form", ["JPEG", "WEBP", "PNG"])
-def test_orientation_is_applied(form):
-    exif, file = Image.Exif(), io.BytesIO()
-    exif[0x0112] = 6
-    Image.fromarray(PIXELS).save(file, form, exif=exif)
-    assert photos.size_of(photos.decode(file.getvalue())) == (40, 60)
+def test_a_cut_off_jpeg_is_refused_though_it_was_given_an_end():
+    with pytest.raises(PhotoError, match="cut off"):
+        photos.decode(encoded(".jpg")[:2000] + b"\xff\xd9")
 
 
-def test_a_huge_photo_is_refused_from_its_header():
+@given(st.sampled_from(list(COLOURED.values())), st.integers(0, 300), st.integers(0, 255))
+def test_a_damaged_header_gives_pixels_or_a_reason(data, place, value):
+    try:
+        assert photos.decode(data[:place] + bytes([value]) + data[place + 1 :]).shape[2] == 3
+    except PhotoError as error:
+        assert str(error).endswith(".")
+
+
+@pytest.mark.parametrize("form", ["WEBP", "PNG", "TIFF", "JPEG"])
+@pytest.mark.parametrize("orientation", range(9))
+def test_orientation_is_applied(form, orientation):
+    (exif := Image.Exif())[0x0112] = orientation
+    data = saved(Image.fromarray(RGB), form, exif=exif, lossless=True)
+    upright = np.array(ImageOps.exif_transpose(Image.open(io.BytesIO(data))))[..., ::-1]
+    assert cv2.absdiff(photos.decode(data), upright.copy()).max() <= 2
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (tiff(np.stack([GREY] * 2)), "several pictures"),
+        (tiff(GREY.astype(np.float32)), "float32"),
+        (encoded(".png", np.zeros((1, 40_000), np.uint8)), "along a side"),
+    ],
+    ids=["pages", "floats", "long"],
+)
+def test_what_would_be_misread_is_refused(data, cause):
+    with pytest.raises(PhotoError, match=cause):
+        photos.decode(data)
+
+
+def test_a_huge_photo_is_refused_before_its_file_is_read(tmp_path):
     data = bytearray(encoded(".png"))
     data[16:24] = struct.pack(">II", 50_000, 50_000)
     data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    with open(tmp_path / "huge.png", "wb") as file:
+        file.write(data)
+        file.truncate(30_000_000)
     with pytest.raises(PhotoError, match="megapixels"):
-        photos.decode(bytes(data))
+        photos.read_bytes(tmp_path / "huge.png")
 
 
 def test_twelve_bits_keep_their_scale_when_the_light_falls():
@@ -55,7 +128,15 @@ def test_twelve_bits_keep_their_scale_when_the_light_falls():
 
 
 def test_folders_are_searched_without_their_clutter(tmp_path):
-    for name in ("b.JPG", "sub/a.png", "Thumbs.db", "._b.jpg", "notes.txt", ".hidden/c.png"):
+    for name in (
+        "b.JPG",
+        "sub/a.png",
+        "Thumbs.db",
+        "._b.jpg",
+        "notes.txt",
+        ".hidden/c.png",
+        "@eaDir/d.jpg",
+    ):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert photos.find(tmp_path) == [str(tmp_path / "b.JPG"), str(tmp_path / "sub/a.png")]

@@ -26,4 +26,8 @@ def main(words: Sequence[str] | None = None) -> int:
         print(f"{error.filename or 'A file'} cannot be written: {error.strerror}.", file=sys.stderr)
     except KeyboardInterrupt:
         print("Cancelled.", file=sys.stderr)
+    except Exception as error:
+        from inspector import faults
+
+        print(faults.explain(error), file=sys.stderr)
     return 1

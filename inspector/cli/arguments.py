@@ -178,8 +178,69 @@ def _review(parser: argparse.ArgumentParser) -> None:
 
 
 def _report(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE")
     parser.add_argument("--version", type=int, metavar="N", help="the active one otherwise")
+
+
+def _lot(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--lot", default="", help="the lot or serial number, for the history")
+    parser.add_argument("--station", metavar="NAME", help="the PC's name otherwise")
+
+
+def _station(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    _flag(add, "--keys", "read lot numbers from the keyboard or a scanner; Enter alone captures")
+    add("--mqtt", metavar="URL", help="send results to mqtt[s]://[USER@]HOST[:PORT][/TOPIC]")
+    add("--mqtt-ca", metavar="FILE", help="the certificate to trust, in place of the system's")
+    add("--modbus", metavar="[HOST:]PORT", help="serve registers; on loopback without HOST")
+    add("--hold", type=score, metavar="S", help="seconds that a verdict stays in its register")
+
+
+def _watch(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", metavar="FOLDER")
+    add("--lot-pattern", metavar="REGEX", help="take the lot from each file's name")
+    add("--deadline", type=score, metavar="S", help="seconds until an incomplete file is an error")
+    add = parser.add_mutually_exclusive_group().add_argument
+    _flag(add, "--skip-existing", "leave the photos that are there now")
+    add("--after", metavar="PROJECT", help="leave the photos that this other project has judged")
+
+
+def _camera(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("camera", metavar="CAMERA", help="a number from 0, a stream's address, or a video file")
+    text = "capture only on Enter or a Modbus trigger, and not when a part comes to rest"
+    add("--on-demand", dest="at_rest", action="store_false", help=text)
+    add("--collect", metavar="BATCH", help="keep captures as good training photos")
+
+
+def _search(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("search").add_argument
+    for name in ("since", "until"):
+        add(f"--{name}", metavar="TIME", help="such as 2027-01-31 or 2027-01-31T14:30")
+    add("--station", metavar="NAME")
+    add("--lot", help="* stands for any text")
+    add("--version", type=int, metavar="N")
+    add("--threshold", type=score, metavar="X")
+    add("--verdict", choices=("pass", "rejected", "review", "defect", "recapture", "error"))
+    add("--overruled", action=argparse.BooleanOptionalAction)
+
+
+def _history(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--last", type=int, metavar="N", help="print only the latest N")
+    parser.add_argument("--heatmaps", metavar="DIR", help="save their photos with heatmaps there")
+
+
+def _reinspect(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("number", metavar="VERSION", type=int, help="the one to judge with")
+
+
+def _keep(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("which", nargs="?", choices=("rejects", "all", "none"))
+    parser.add_argument("--megabytes", type=int, metavar="MB", help="the disk budget")
+
+
+def _file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
 
 
 COMMANDS: dict[str, tuple[str, list[Callable[[argparse.ArgumentParser], None]]]] = {
@@ -193,9 +254,16 @@ COMMANDS: dict[str, tuple[str, list[Callable[[argparse.ArgumentParser], None]]]]
     "holdout": ("add labelled photos", [_holdout, _good]),
     "threshold": ("show, change or lock the threshold", [_threshold, _name, _json]),
     "experiment": ("judge parts under old and new conditions", [_experiment, _good, _json]),
-    "report": ("write a version's validation as HTML", [_report]),
-    "inspect": ("judge photos", [_inspect, _json, _csv]),
+    "report": ("write a version's validation as HTML", [_file, _report]),
+    "inspect": ("judge photos", [_inspect, _lot, _json, _csv]),
+    "watch": ("judge each photo that arrives in a folder", [_watch, _lot, _station, _json]),
+    "camera": ("judge or collect the parts that a camera sees", [_camera, _lot, _station, _json]),
     "review": ("confirm or overrule verdicts", [_review, _name]),
     "shift": ("list the recent photos that show a lasting shift", [_json]),
-    "history": ("list every inspection", [_json, _csv]),
+    "history": ("search past inspections", [_history, _search, _json, _csv]),
+    "trends": ("show control charts and alarms", [_search, _json]),
+    "reinspect": ("judge stored photos with another version", [_reinspect, _search, _json]),
+    "keep": ("choose which inspected photos are kept", [_keep]),
+    "export": ("pack the project into one file", [_file]),
+    "import": ("unpack such a file into a new project", [_file]),
 }

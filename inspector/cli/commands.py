@@ -3,14 +3,16 @@
 from argparse import Namespace
 from collections.abc import Callable
 
-from inspector.cli import inspecting, opening, training, tuning
+from inspector.cli import inspecting, opening, records, training, tuning, watching
 
 BY_NAME: dict[str, Callable[[Namespace], bool]] = {
-    command.__name__: command
+    command.__name__.rstrip("_"): command
     for command in (
         *(opening.window, opening.demo),
         *(training.train, training.batches, training.photos, training.versions, training.zones),
         *(tuning.holdout, tuning.threshold, tuning.experiment, tuning.report),
-        *(inspecting.inspect, inspecting.review, inspecting.shift, inspecting.history),
+        *(inspecting.inspect, inspecting.review, inspecting.shift, watching.watch, watching.camera),
+        *(records.history, records.trends, records.reinspect, records.keep),
+        *(records.export, records.import_),
     )
 }

@@ -14,6 +14,7 @@ from inspector import wording
 from inspector.detection.verdict import Result
 from inspector.progress import OnProgress, Progress
 from inspector.storage.album import Intake
+from inspector.storage.history import Row
 
 LOG_EVERY = 5  # seconds between lines when standard error is not a terminal
 
@@ -42,6 +43,15 @@ def print_json(*objects: Any) -> None:
 
     for each in objects:
         print(json.dumps(each, default=plain))
+
+
+def print_row(row: Row, as_json: bool) -> None:
+    if as_json:
+        return print_json(row)
+    notes = [row["path"], row["lot"] and f"lot {row['lot']}"]
+    notes.append(row["label"] and f"({row['label']}, says {row['labelled_by']})")
+    start = f"{row['id']:6}  {wording.moment(row['time'])}  {row['verdict']:9}"
+    return print(start, *filter(None, notes), sep="  ")
 
 
 def print_table(rows: wording.Table) -> None:

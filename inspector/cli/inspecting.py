@@ -10,18 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from inspector import wording
-from inspector.cli.console import line, print_json, progress_shown, say, tell
+from inspector.cli.console import line, print_json, print_row, progress_shown, say, tell
 from inspector.detection.verdict import Result
 from inspector.project import Project
 from inspector.reports.table import csv_file
-from inspector.storage.history import Row
-
-REVIEW_COLUMNS = ("time", "label", "overruled", "labelled_by", "labelled_at")
 
 
 def inspect(options: Namespace) -> bool:
     project, complete, kept = Project(options.project), True, []
-    results = project.inspect(options.photos)
+    results = project.inspect(options.photos, lot=options.lot, station=options.station)
     with ExitStack() as stack:
         more = [name for name in ("map", "heatmap") if getattr(options, f"{name}s")]
         write = stack.enter_context(csv_file(options.csv, *more)) if options.csv else None
@@ -62,34 +59,13 @@ def shift(options: Namespace) -> bool:
         say("Recent photos show no lasting shift.")
         return True
     for row in lasting.rows:
-        _print_row(row, options.json)
+        print_row(row, options.json)
     say(wording.about_lasting_shift(lasting))
     say(
         "If the new conditions are to stay, look at the parts, confirm the good ones, and train "
         "again: inspector review PROJECT good ID... --queue training --batch NAME"
     )
     return True
-
-
-def history(options: Namespace) -> bool:
-    rows = Project(options.project).history()
-    with ExitStack() as stack:
-        write = stack.enter_context(csv_file(options.csv, *REVIEW_COLUMNS)) if options.csv else None
-        for row in rows:
-            _print_row(row, options.json)
-            if write:
-                write(row)
-    return True
-
-
-def _print_row(row: Row, as_json: bool) -> None:
-    if as_json:
-        print_json(row)
-    else:
-        said = f"  ({row['label']}, says {row['labelled_by']})" if row["label"] else ""
-        print(
-            f"{row['id']:6}  {wording.moment(row['time'])}  {row['verdict']:9}  {row['path']}{said}"
-        )
 
 
 def _save_map(result: Result, folder: str) -> str | None:

@@ -19,7 +19,7 @@ SKETCHES = "sketches.npy"  # of the training photos, in the order of their ids
 @dataclass(frozen=True)
 class Calibration:
     photo_size: Size | None  # None where the training photos have many shapes
-    white: int  # the level of white in 16-bit photos
+    white: int | None  # the level of white in 16-bit photos; None if training had none
     setup: Setup
     view: ViewLimits
     typical_residual: float  # of good photos kept aside; it is 1 on the score's scale

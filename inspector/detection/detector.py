@@ -11,7 +11,7 @@ from inspector import photos
 from inspector.detection import heat, zones
 from inspector.detection.calibration import BACKBONE, DETAIL, SCENE, Calibration
 from inspector.detection.geometry import apply, rescale, zoom_of
-from inspector.detection.obstacles import scene_obstacle, size_obstacle
+from inspector.detection.obstacles import is_vacant, scene_obstacle, size_obstacle
 from inspector.detection.runtime import Network
 from inspector.detection.shift import Shift, in_words, shifts_of
 from inspector.detection.stage import Staged, stage
@@ -33,6 +33,7 @@ class Finding:
     part_residual: float  # the change on the part; 1 is the limit of what training showed
     background_residual: float | None  # the same on the background, if there is one
     shifts: tuple[Shift, ...]
+    vacant: bool  # the photo shows the bare background, as it was trained
     obstacle: str | None  # why the photo cannot be judged
     discolouration: str | None  # set when the colour of the whole part decides the score
 
@@ -62,9 +63,14 @@ class Detector:
     def load(cls, folder: Path) -> "Detector":
         return cls(Networks.load(folder), Calibration.load(folder))
 
-    def stage(self, photo: Array) -> Staged:
+    def to_bytes(self, photo: Array) -> Array:
         known = self.calibration
-        return stage(self.networks.scene, known.setup, photos.to_bytes(photo, known.white))
+        return photos.to_bytes(
+            photo, known.white or photos.likeliest_white(photo, known.view.level)
+        )
+
+    def stage(self, photo: Array) -> Staged:
+        return stage(self.networks.scene, self.calibration.setup, self.to_bytes(photo))
 
     def placements(self, photo: Array) -> tuple[Array, ...]:
         """For each tile, from its cells to the photo's pixels."""
@@ -106,6 +112,7 @@ class Detector:
             part_residual=light.part_excess,
             background_residual=background,
             shifts=shifts_of(light, view, known.view),
+            vacant=background is not None and is_vacant(view, known.view, staged),
             obstacle=wrong_size or scene_obstacle(staged, view, known.view, setup),
             discolouration=in_words(light.tint) if discoloured else None,
         )

@@ -48,6 +48,12 @@ class Heat:
     to_photo: tuple[Array, ...]  # from the cells of each tile
     photo_size: Size
 
+    def worst_place(self) -> tuple[float, float]:
+        """x and y, in shares of the aligned part's width and height."""
+        rows, columns = self.cells.shape[0] // len(self.to_photo), self.cells.shape[1]
+        y, x = divmod(int(self.cells.argmax()), columns)
+        return (x + 0.5) / columns, (y % rows + 0.5) / rows
+
     def render(self, size: Size | None = None) -> Array:
         """float32, at `size` or else the photo's own."""
         size = size or self.photo_size

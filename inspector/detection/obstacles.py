@@ -14,6 +14,7 @@ NEARLY_BLACK, NEARLY_WHITE = 12, 243  # grey levels
 DIMMEST = 0.3  # of the trained light; below it, noise and rounding hide defects
 MOST_CLIPPED = 0.25  # of the part
 NO_PART = 0.25  # of a small area in training
+BARE = 1.5  # square roots of grey levels, from the background as it was trained
 MOST_HIDDEN = 0.03  # of a part, beyond what training showed
 MOST_HIDDEN_OF_FRAME = 0.15  # the same, where the part fills the frame
 BADLY_BLURRED = 0.55  # log units of coarse sharpness
@@ -44,6 +45,15 @@ def emptiness(view: View, limits: ViewLimits) -> str | None:
     if view.area < NO_PART * limits.low_area:
         return "No part like the trained one is in view."
     return None
+
+
+def is_vacant(view: View, limits: ViewLimits, staged: Staged) -> bool:
+    """Whether there is nothing on the background, not even another product."""
+    scene = staged.lit.scene
+    apart = (
+        np.abs(np.sqrt(scene.seen) - np.sqrt(scene.expected)) if emptiness(view, limits) else None
+    )
+    return apart is not None and float(np.quantile(apart, 0.99)) < BARE
 
 
 def scene_obstacle(staged: Staged, view: View, limits: ViewLimits, setup: Setup) -> str | None:

@@ -1,5 +1,6 @@
 """From a finding and a threshold to the result that people and programs get."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ from inspector.photos import Array, Stamp
 
 Verdict = Literal["pass", "review", "defect", "recapture", "error"]
 OUTLINED = ("review", "defect")  # the verdicts that come with regions
-NOT_IN_ROW = ("map", "finding", "stamp")
+NOT_IN_ROW = ("map", "finding", "stamp", "copy")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Result:
     map: Array | None = field(default=None, repr=False, compare=False)
     finding: Finding | None = field(default=None, repr=False, compare=False)
     stamp: Stamp | None = field(default=None, repr=False, compare=False)
+    copy: Stamp | None = field(default=None, repr=False, compare=False)  # the project's own
 
     def row(self) -> dict[str, Any]:
         """The result as plain values, for JSON, CSV and the history."""
@@ -47,8 +49,11 @@ class Result:
 
     def photo(self) -> Array:
         """The pixels that were judged, if the file still holds them."""
-        if self.stamp is None:
-            raise PhotoError("The file could not be opened.")
+        if self.copy:
+            with suppress(PhotoError):  # the disk budget may have taken it
+                return self.copy.read()
+        if self.stamp is None or not self.stamp.file:
+            raise PhotoError("The photo was not kept.")
         return self.stamp.read()
 
     def judged_at(self, threshold: float, review: float | None) -> "Result":
@@ -56,7 +61,7 @@ class Result:
         if self.finding is None or (threshold, review) == (self.threshold, self.review_threshold):
             return self
         again = judge(self.path, self.finding, threshold, review, self.version)
-        return replace(again, ms=self.ms, id=self.id, stamp=self.stamp, map=None)
+        return replace(again, ms=self.ms, id=self.id, stamp=self.stamp, copy=self.copy, map=None)
 
 
 def verdict_of(
@@ -96,15 +101,20 @@ def judge(
     )
 
 
+def place_name(x: float, y: float) -> str:
+    """For shares of the width and the height."""
+    row, column = ("top", "", "bottom")[int(3 * y)], ("left", "", "right")[int(3 * x)]
+    return f"{row} {column}".strip() or "centre"
+
+
 def _defect_reason(finding: Finding, regions: tuple[Region, ...]) -> str:
     if finding.discolouration:
         return f"The part is {finding.discolouration} than a good one, and the light is not why."
     worst, (width, height) = regions[0], finding.heat.photo_size
     if worst.width * worst.height > 0.4 * width * height:
         return "Most of the part differs from a good one."
-    row = ("top", "", "bottom")[int(3 * (worst.y + worst.height / 2) / height)]
-    column = ("left", "", "right")[int(3 * (worst.x + worst.width / 2) / width)]
-    place = f"at the {f'{row} {column}'.strip() or 'centre'} of the photo"
+    x, y = (worst.x + worst.width / 2) / width, (worst.y + worst.height / 2) / height
+    place = f"at the {place_name(x, y)} of the photo"
     if len(regions) == 1:
         return f"The part differs from a good one {place}."
     return f"The part differs from a good one in {len(regions)} places, most {place}."

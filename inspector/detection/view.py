@@ -73,6 +73,7 @@ class ViewLimits:
     angle: Spread
     zoom: Spread
     sharpness: Spread
+    level: float  # the usual mean, in grey levels
     low_contrast: float
     low_area: float
     most_hidden: float
@@ -84,6 +85,7 @@ class ViewLimits:
             Spread.of([view.angle for view in good], ANGLE_FLOOR, SHAPE_ROOM),
             Spread.of([view.zoom for view in good], ZOOM_FLOOR, SHAPE_ROOM),
             Spread.of([view.sharpness for view in good], SHARPNESS_FLOOR),
+            float(np.median([view.level for view in good])),
             float(np.quantile([view.contrast for view in good], 0.15)),
             float(np.quantile([view.area for view in good], 0.15)),
             float(np.quantile([view.hidden for view in good], 0.98, method="lower")),

@@ -36,7 +36,7 @@ def _darker_belt(photo: Array, finding: Finding) -> Array:
     """The outline is a little wide, so near it the colour decides what is part."""
     outlined = fill(np.zeros(photo.shape[:2], np.float32), finding.outline, 1)
     belt = np.median(photo[::4, ::4][outlined[::4, ::4] == outlined[::4, ::4].min()], axis=0)
-    unlike = cv2.cvtColor(cv2.absdiff(photo, (*belt, 0)), cv2.COLOR_BGR2GRAY)
+    unlike = cv2.cvtColor(cv2.absdiff(photo, np.full_like(photo, belt)), cv2.COLOR_BGR2GRAY)
     usual = cv2.mean(unlike, outlined.astype(np.uint8))[0] + 1e-3
     side = max(photo.shape) // 20 | 1
     core = cv2.blur(outlined, (side, side)) > 0.95
@@ -128,7 +128,7 @@ def run(
     chosen = [(photo, OLD) for photo in _spread(old, MOST_SIMULATED if new is None else MOST_SHOWN)]
     chosen += [(photo, NEW) for photo in new or ()]
     for photo, condition in counting(on_progress, "Running the experiment", chosen):
-        pixels = photos.to_bytes(photo.read(), known.white)
+        pixels = detector.to_bytes(photo.read())
         trials.append(trial(photo, condition, found := detector.examine(pixels)))
         for name, change in CONDITIONS.items() if new is None else ():
             if name != BELT or known.setup.has_background:

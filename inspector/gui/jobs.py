@@ -33,6 +33,7 @@ class Job(QObject):
         self._runner: Any = None
         self._messages: Any = None
         self._stop: Any = threading.Event()
+        self._on_cancel: Callable[[], None] | None = None
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self._poll)
 
@@ -40,8 +41,14 @@ class Job(QObject):
     def running(self) -> bool:
         return self._runner is not None
 
-    def start(self, work: Work, own_process: bool = False) -> None:
-        """Work for a process of its own must be a module's function, or a partial of one."""
+    def start(
+        self, work: Work, own_process: bool = False, on_cancel: Callable[[], None] | None = None
+    ) -> None:
+        """Work for a process of its own must be a module's function, or a partial of one.
+
+        `on_cancel` stops work that reports no progress.
+        """
+        self._on_cancel = on_cancel
         runner: Callable[..., Any]
         if own_process:
             spawn = multiprocessing.get_context("spawn")  # a fork can deadlock in OpenCV or torch
@@ -55,6 +62,8 @@ class Job(QObject):
 
     def cancel(self) -> None:
         self._stop.set()
+        if self._on_cancel:
+            self._on_cancel()
 
     def abandon(self) -> None:
         """Stop the work and wait for it, with no more signals."""

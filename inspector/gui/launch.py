@@ -54,6 +54,7 @@ def run(project: Project | None, to_inspect: Sequence[PathLike] = ()) -> bool:
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C
     window = Window()
+    sys.excepthook = lambda _, error, __: window.show_fault(error)
     window.show()
     if project:
         window.open(project, to_inspect)

@@ -1,12 +1,16 @@
 """The pages of one project, in the order of the work, and which of them are shown."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QTabWidget
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QLineEdit, QTabWidget
 
 from inspector.errors import InspectorError
 from inspector.gui import preferences
 from inspector.gui.pages.conditions import ConditionsPage
+from inspector.gui.pages.history import HistoryPage
 from inspector.gui.pages.inspect import InspectPage
+from inspector.gui.pages.line import LinePage
 from inspector.gui.pages.threshold import ThresholdPage
 from inspector.gui.pages.train import TrainPage
 from inspector.gui.pages.versions import VersionsPage
@@ -17,6 +21,8 @@ from inspector.project import Project
 
 
 class Pages(QTabWidget):
+    product_chosen = Signal(str)  # another project's folder
+
     def __init__(self, project: Project) -> None:
         super().__init__()
         self.setObjectName("pages")
@@ -24,10 +30,14 @@ class Pages(QTabWidget):
         self.train, self.inspect = TrainPage(project), InspectPage(project)
         self.threshold, self.zones = ThresholdPage(project), ZonesPage(project)
         self.versions, self.conditions = VersionsPage(project), ConditionsPage(project)
+        self.line, self.history = LinePage(project), HistoryPage(project)
+        self.line.judged.connect(self.inspect.list.add)
         self._pages: dict[str, Page] = {
             "Train": self.train,
             "Inspect": self.inspect,
             "Threshold": self.threshold,
+            "Line": self.line,
+            "History": self.history,
             "Zones": self.zones,
             "Versions": self.versions,
             "Conditions": self.conditions,
@@ -39,14 +49,25 @@ class Pages(QTabWidget):
 
         self.status = label(role="quiet")
         self.name = QLineEdit(preferences.recall("name", "") or project.user, maxLength=60)
-        self.name.setToolTip("Goes on record with each threshold change and review.")
-        self.name.setFixedWidth(120)
+        self.name.setToolTip(
+            "Your name (Ctrl+N). It goes on record with each threshold change and review."
+        )
+        self.name.setFixedWidth(100)
+        self.name.setPlaceholderText("Your name")
         self.name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # or it would catch stray keys
         on_key(self, "Ctrl+N", self.name.setFocus)
         self.name.textChanged.connect(self._sign)
         self.name.returnPressed.connect(lambda: self.current.setFocus())
         project.user = self.name.text()
-        corner = row(self.status, label("   Name", "quiet"), self.name)
+        self.product = QComboBox()
+        self.product.setToolTip("Change the product (Ctrl+P)")
+        self.product.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.product.setFixedWidth(140)
+        for folder in dict.fromkeys([str(project.folder), *preferences.recent_projects()]):
+            self.product.addItem(Path(folder).name, folder)
+        self.product.activated.connect(self._choose_product)
+        on_key(self, "Ctrl+P", self.product.showPopup)
+        corner = row(self.product, self.status, self.name)
         corner.setContentsMargins(0, 2, 14, 4)
         self.setCornerWidget(boxed(corner), Qt.Corner.TopRightCorner)
 
@@ -82,6 +103,11 @@ class Pages(QTabWidget):
 
     def may_close(self) -> bool:
         return not self.train.job.running or self.train.confirm("Stop the work on the Train page?")
+
+    def _choose_product(self, place: int) -> None:
+        self.product.setCurrentIndex(0)
+        if place:
+            self.product_chosen.emit(self.product.itemData(place))
 
     def _sign(self, name: str) -> None:
         self.project.user = name.strip() or "unnamed"

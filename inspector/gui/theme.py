@@ -80,7 +80,7 @@ QTabBar {{ qproperty-drawBase: 0; }}
 QTabBar::tab {{ padding: 6px 10px; color: {quiet}; border-bottom: 3px solid transparent; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
 #pages::pane {{ border-top: 1px solid {line}; }}
-#pages > QTabBar::tab {{ padding: 9px 16px; font-size: 15px; }}
+#pages > QTabBar::tab {{ padding: 9px 9px; font-size: 14px; }}
 QSplitter::handle {{ background: transparent; }}
 """
 

@@ -5,10 +5,11 @@ from functools import cache
 from os import fspath
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QByteArray, QObject
+from PySide6.QtCore import QByteArray, QObject, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
+from inspector import faults
 from inspector.errors import InspectorError
 from inspector.gui import preferences, theme
 from inspector.gui.jobs import Job
@@ -38,6 +39,7 @@ class Window(QMainWindow):
 
         menu = self.menuBar().addMenu("&Project")
         self._close = _action(menu, "&Close project", "Ctrl+W", self.close_project)
+        self.export = _action(menu, "&Export as one file…", "", self._export)
         self.lock = _action(menu, "", "Ctrl+L", self._toggle_lock)
         _action(menu, "&Quit", "Ctrl+Q", self.close)
         menu = self.menuBar().addMenu("&View")
@@ -54,6 +56,7 @@ class Window(QMainWindow):
             return
         preferences.remember_project(project.folder)
         self.pages = pages = Pages(project)
+        pages.product_chosen.connect(self._change_product, Qt.ConnectionType.QueuedConnection)
         preferences.restore_layout(pages)
         self._stack.setCurrentIndex(self._stack.addWidget(pages))
         self._show_mode(self.operator.isChecked() or self._locked())
@@ -80,6 +83,34 @@ class Window(QMainWindow):
             preferences.remember("geometry", self.saveGeometry())
             _stop_jobs(self)
 
+    def show_fault(self, error: BaseException) -> None:
+        """One box at a time, since a fault in drawing comes again and again."""
+        text = faults.explain(error)
+        if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
+            dialogs.complain(self, text)
+
+    def _change_product(self, folder: str) -> None:
+        """A station that is running carries on with the other product."""
+        assert self.pages
+        running, place = self.pages.line.job.running, self.pages.currentIndex()
+        try:
+            project = Project(folder)
+        except InspectorError as error:
+            return self.pages.current.bar.complain(str(error))
+        self.open(project)
+        if self.pages.project is project and self.pages.isTabVisible(place):
+            self.pages.setCurrentIndex(place)
+            if running:
+                self.pages.line.begin()
+        return None
+
+    def _export(self) -> None:
+        assert self.pages
+        project = self.pages.project
+        if file := dialogs.ask_file(self, "Export the project", f"{project.folder.name}.zip"):
+            self.pages.setCurrentWidget(page := self.pages.versions)
+            page.export_project(file)
+
     def _locked(self) -> bool:
         return self.pages is not None and self.pages.project.options().pin is not None
 
@@ -87,6 +118,7 @@ class Window(QMainWindow):
         self.operator.setChecked(operator)
         self.start.show_mode(operator)
         self._close.setEnabled(self.pages is not None)
+        self.export.setVisible(self.pages is not None and not operator)
         self.lock.setVisible(self.pages is not None and not operator)
         self.lock.setText("Remove the &PIN" if self._locked() else "Lock with a &PIN…")
         self.setWindowTitle(f"{self.pages.project.folder.name} - {TITLE}" if self.pages else TITLE)

@@ -1,13 +1,12 @@
 """The far side of a job, in its thread or process. Importing this module needs no Qt."""
 
 import multiprocessing
-import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from inspector import demo
-from inspector.errors import Cancelled, InspectorError
+from inspector import demo, faults
+from inspector.errors import Cancelled
 from inspector.progress import OnProgress, Progress
 from inspector.project import Project, Training
 from inspector.settings import Settings
@@ -33,11 +32,8 @@ def perform(work: Work, messages: Any, stop: Any) -> None:
         messages.put(("done", answer))
     except Cancelled:
         messages.put(("cancelled", None))
-    except InspectorError as error:
-        messages.put(("failed", str(error)))
     except Exception as error:
-        traceback.print_exc()
-        messages.put(("failed", f"Something unexpected went wrong: {error!r}"))
+        messages.put(("failed", faults.explain(error)))
 
 
 def train(

@@ -1,6 +1,8 @@
 """The one API that the window, the command line and scripts share. Each file adds one job."""
 
+from inspector.project.arrivals import Arrivals
 from inspector.project.exports import Exports
+from inspector.project.history import History
 from inspector.project.inspection import Inspection
 from inspector.project.training import Training, Versions
 from inspector.project.zones import Zones
@@ -8,7 +10,7 @@ from inspector.project.zones import Zones
 __all__ = ["Project", "Training"]
 
 
-class Project(Exports, Inspection, Versions, Zones):
+class Project(Arrivals, Exports, History, Inspection, Versions, Zones):
     """A folder with photos, trained versions and a history.
 
     Long calls block. Their `on_progress` receives reports and may raise `Cancelled`; a call that

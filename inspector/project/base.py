@@ -13,9 +13,10 @@ from inspector.detection.detector import Detector, Finding
 from inspector.detection.zones import Leniency, Zone, to_cells
 from inspector.errors import InspectorError
 from inspector.photos import Array, PathLike
-from inspector.storage import album, database, options, versions, zones
+from inspector.progress import OnProgress, silent
+from inspector.storage import album, archive, database, history, kept, options, versions, zones
 from inspector.storage.album import Photo
-from inspector.storage.files import discard
+from inspector.storage.files import discard, tidy
 from inspector.storage.options import Options
 from inspector.storage.versions import Version
 
@@ -34,6 +35,7 @@ class Base:
         self._pin: str | None = None
         self._loaded: dict[int, Detector] = {}
         self._placed: dict[tuple[int, Zone], Array] = {}
+        self._tidy()
 
     @classmethod
     def create(cls, folder: PathLike) -> Self:
@@ -55,6 +57,14 @@ class Base:
             if not had_project:
                 discard(project.folder, keep_folder=had_folder)
             raise
+
+    @classmethod
+    def import_from(
+        cls, file: PathLike, folder: PathLike, on_progress: OnProgress = silent
+    ) -> Self:
+        """Unpack an exported project into a new or empty folder."""
+        archive.unpack(Path(file), Path(folder), on_progress)
+        return cls(folder)
 
     @staticmethod
     def exists(folder: PathLike) -> bool:
@@ -88,6 +98,15 @@ class Base:
         """What a version sees in a file or in BGR pixels, with no verdict and no record."""
         pixels = photos.read(photo) if isinstance(photo, str | os.PathLike) else photo
         return self._detector(self.version(number).number).examine(pixels)
+
+    def _tidy(self) -> None:
+        tidy(self._database)
+        with self._database.reading() as sql:
+            unrecorded = kept.candidates(self.folder, history.last_id(sql) + 1)
+        if unrecorded:  # or another program is about to record it, which the lock waits for
+            with suppress(InspectorError, OSError), self._database.writing() as sql:
+                for file in kept.candidates(self.folder, history.last_id(sql) + 1):
+                    file.unlink()
 
     def _photos(self) -> dict[str, Photo]:
         with self._database.reading() as sql:

@@ -1,11 +1,13 @@
 """The photos of good parts that training uses, in named batches."""
 
+import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from sqlite3 import Connection
 
 from inspector import photos
 from inspector.errors import InspectorError
+from inspector.photos import Array
 from inspector.progress import OnProgress, silent
 from inspector.project.base import Base, Sources
 from inspector.storage import album, batches, versions
@@ -52,15 +54,21 @@ class Batches(Base):
     ) -> Intake:
         """Add photos of good parts to the named batch, or to a new one named after their folder."""
         paths = photos.find(sources)
-        with workspace(self.folder) as work:
+        with workspace(self._database) as work:
             intake = self._take_in(dict.fromkeys(paths), work, on_progress)
             with self._database.writing() as sql:
                 self._keep_batch(sql, intake, batch, paths)
         return intake
 
+    def add_frame(self, pixels: Array, name: str, batch: str) -> Intake:
+        """Add a camera's BGR frame of a good part."""
+        with tempfile.TemporaryDirectory() as folder:
+            photos.write(file := Path(folder, Path(name).stem + ".png"), pixels)
+            return self.add_photos(file, batch)
+
     def remove_photos(self, ids: Iterable[str]) -> None:
         """Take photos out of the holdout, or out of future trainings."""
-        with workspace(self.folder), self._database.writing() as sql:
+        with workspace(self._database), self._database.writing() as sql:
             album.release(sql, ids)
 
     def include_batch(self, name: str, included: bool = True) -> None:

@@ -1,4 +1,4 @@
-"""Tables, heatmaps and reports."""
+"""Tables, heatmaps, reports, and the whole project as one file."""
 
 import os
 from collections import Counter
@@ -15,7 +15,9 @@ from inspector.evaluation.holdout import Scored
 from inspector.photos import Array, PathLike
 from inspector.progress import OnProgress, counting, silent
 from inspector.project.thresholds import Thresholds
-from inspector.reports.table import csv_file
+from inspector.reports.table import HISTORY_COLUMNS, csv_file
+from inspector.storage import archive, history
+from inspector.storage.history import ALL, Search
 from inspector.storage.versions import Version
 
 INDEPENDENCE = {
@@ -26,11 +28,22 @@ INDEPENDENCE = {
 
 
 class Exports(Thresholds):
+    def export_to(self, file: PathLike, on_progress: OnProgress = silent) -> None:
+        """The whole project as one file, for `Project.import_from`."""
+        with _writing(file):
+            archive.pack(self._database, Path(file), on_progress)
+
     def save_table(self, results: Iterable[Result], file: PathLike) -> None:
         """As CSV."""
         with _writing(file), csv_file(file) as write:
             for result in results:
                 write(result.row())
+
+    def save_history(self, file: PathLike, search: Search = ALL) -> None:
+        """As CSV."""
+        with _writing(file), csv_file(file, *HISTORY_COLUMNS) as write:
+            for row in history.rows(self._database, search):
+                write(row)
 
     def save_heatmap(self, result: Result, folder: PathLike) -> Path | None:
         """The PNG file, named after the result's id; None if the photo could not be read."""

@@ -58,7 +58,7 @@ class Holdouts(Batches):
         with self._database.reading() as sql:
             known = versions.holdout_scores(sql, number)
         if any(photo.id not in known for photo in self.holdout_photos()):
-            with workspace(self.folder):
+            with workspace(self._database):
                 scores = self._missing_scores(number, self.holdout_photos(), on_progress)
                 with self._database.writing() as sql:
                     versions.record_scores(sql, number, scores)
@@ -114,7 +114,7 @@ class Holdouts(Batches):
         return labels.understand(names, good, known), refused
 
     def _add_labelled(self, labelled: Mapping[str, str], on_progress: OnProgress) -> Intake:
-        with workspace(self.folder) as work:
+        with workspace(self._database) as work:
             intake = self._take_in(labelled, work, on_progress)
             scores = self._active_scores(intake.added, on_progress)
             with self._database.writing() as sql:

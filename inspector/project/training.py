@@ -52,7 +52,7 @@ class Versions(Thresholds):
         paths, settings = photos.find(sources), settings or self.last_settings()
         if batch is not None:
             self._require_included(batch)
-        with workspace(self.folder) as work:
+        with workspace(self._database) as work:
             intake = self._take_in(dict.fromkeys(paths), work, on_progress)
             # In the order of their content, so that names do not shape the model.
             good = sorted([*self.training_photos(), *intake.added], key=lambda photo: photo.id)

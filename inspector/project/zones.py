@@ -74,7 +74,7 @@ class Zones(Holdouts):
         removed: int | None = None,
         area: int | None = None,
     ) -> None:
-        with workspace(self.folder):
+        with workspace(self._database):
             number = self.version().number
             kept = {key: zone for key, zone in self.zones().items() if key != removed}
             area = self.options().smallest_area if area is None else area

@@ -12,6 +12,7 @@ COLUMNS = (
     *("part_residual", "background_residual", "regions", "version", "ms"),
     *("review_threshold", "id"),
 )
+HISTORY_COLUMNS = ("time", "station", "lot", "label", "overruled", "labelled_by", "labelled_at")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -29,4 +30,8 @@ def _cell(value: Any) -> Any:
     if isinstance(value, list):
         region = "{width}x{height} at {x},{y}".format_map
         value = "; ".join(item if isinstance(item, str) else region(item) for item in value)
-    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
+    return (
+        f"'{value}"
+        if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS)
+        else value
+    )

@@ -13,9 +13,7 @@ from inspector.photos import Array, Size, Stamp
 from inspector.progress import OnProgress, counting
 from inspector.storage import batches
 from inspector.storage.database import as_text
-from inspector.storage.files import move_in
-
-FOLDER = "photos"
+from inspector.storage.files import PHOTOS, move_in
 
 Source = TypeVar("Source", bound=str | Stamp)  # a file as it is now, or as it was inspected
 
@@ -55,7 +53,7 @@ def every(sql: Connection, project: Path) -> dict[str, Photo]:
         "SELECT photos.id, file, photos.name, width, height, white, label, batches.name "
         "FROM photos LEFT JOIN batches ON batch = batches.id ORDER BY photos.rowid"
     )
-    folder = project / FOLDER
+    folder = project / PHOTOS
     return {
         key: Photo(key, folder / Path(file).name, name, (width, height), white, label, batch)
         for key, file, name, width, height, white, label, batch in rows
@@ -112,7 +110,7 @@ def _path(source: str | Stamp) -> str:
 
 def _copy(source: str | Stamp, label: str | None, workspace: Path) -> Photo:
     data = source.read_bytes() if isinstance(source, Stamp) else photos.read_bytes(source)
-    pixels, path = photos.decode(data), Path(_path(source))
+    pixels, path = photos.decode(data), Path(source.name if isinstance(source, Stamp) else source)
     digest = hashlib.sha256(repr(pixels.shape).encode())
     digest.update(pixels.data)
     suffix = path.suffix.lower()
@@ -127,16 +125,18 @@ def _copy(source: str | Stamp, label: str | None, workspace: Path) -> Photo:
 def keep(sql: Connection, project: Path, intake: Intake, batch_name: str | None = None) -> None:
     """Move the added photos from the workspace into the project, and record them."""
     batch = batches.open_batch(sql, batch_name) if intake.added and batch_name is not None else None
+    moves = {}
     for place, photo in enumerate(intake.added):
         ((file,),) = sql.execute(
             "INSERT INTO photos VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
             "SET batch = excluded.batch, label = excluded.label RETURNING file",
             (photo.id, photo.file.name, photo.name, *photo.size, photo.white, batch, photo.label),
         ).fetchall()
-        kept = project / FOLDER / Path(file).name
+        kept = project / PHOTOS / Path(file).name
         intake.added[place] = replace(photo, file=kept, batch=batch_name)
         if file == photo.file.name:
-            move_in(photo.file, kept)
+            moves[photo.file] = kept
+    move_in(moves)
 
 
 def relabel(sql: Connection, key: str, label: str) -> None:

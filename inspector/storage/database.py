@@ -1,5 +1,7 @@
 """The project's SQLite file: its tables, its format number, and transactions on it."""
 
+import errno
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,7 +12,8 @@ from inspector.errors import InspectorError
 
 FILE = "project.sqlite"
 FORMAT = 2
-CLUTTER = (".ds_store", "thumbs.db", "desktop.ini")  # a folder with only these counts as empty
+DRAFT = ".project.part"
+CLUTTER = (".ds_store", "thumbs.db", "desktop.ini", DRAFT)  # a folder with only these is empty
 WAIT = 30  # seconds, for another program's transaction
 
 TABLES = """
@@ -75,12 +78,39 @@ CREATE TABLE holdout_scores (
     judgeable INTEGER NOT NULL,
     PRIMARY KEY (version, photo)
 );
-CREATE TABLE history (
+CREATE TABLE history (  -- only what is searched, so that a million rows are read quickly
     id INTEGER PRIMARY KEY,
     time TEXT NOT NULL,
-    result TEXT NOT NULL,
-    stamp TEXT  -- the file's absolute path and digest, if it could be opened
+    station TEXT NOT NULL,
+    lot TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    threshold REAL NOT NULL,
+    verdict TEXT NOT NULL,
+    score REAL,
+    shifted INTEGER NOT NULL,
+    x REAL,  -- the worst defect's place, in shares of the aligned part's sides
+    y REAL
 );
+CREATE TABLE results (
+    id INTEGER PRIMARY KEY REFERENCES history,
+    result TEXT NOT NULL,  -- the result row, as JSON
+    file TEXT,  -- the absolute path, as JSON
+    digest TEXT  -- the SHA-256 of the file
+);
+CREATE TABLE kept (
+    inspection INTEGER PRIMARY KEY REFERENCES history,
+    file TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
+    running INTEGER NOT NULL
+);
+CREATE TABLE arrivals (  -- the files of watched folders that have been inspected
+    path BLOB PRIMARY KEY,
+    state TEXT NOT NULL,
+    identity TEXT NOT NULL,
+    digest TEXT
+);
+CREATE INDEX arrivals_by_identity ON arrivals (identity);
+CREATE TABLE outbox (inspection INTEGER PRIMARY KEY REFERENCES history, station TEXT NOT NULL);
 CREATE TABLE reviews (  -- an inspection's last row is in force
     id INTEGER PRIMARY KEY,
     inspection INTEGER NOT NULL REFERENCES history,
@@ -100,6 +130,15 @@ def now() -> str:
 def as_text(name: str) -> str:
     """Names may hold bytes that are no text, and SQLite refuses those."""
     return name.encode(errors="replace").decode()
+
+
+def cannot_change(folder: Path, error: OSError) -> InspectorError:
+    cause = f"{error.strerror or error}."
+    if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+        cause = "it is read-only for you. Copy it to a folder that you can write to."
+    elif error.errno in (errno.ENOSPC, errno.EDQUOT):
+        cause = "the disk is full. Free some room, and try again."
+    return InspectorError(f"The project at {folder} cannot be changed: {cause}")
 
 
 class Database:
@@ -134,8 +173,16 @@ class Database:
             ) from error
         if occupied:
             raise InspectorError(f"{folder} holds other files; choose a new or empty folder.")
-        with _connect(folder, new=True) as sql:
-            sql.executescript(f"BEGIN; {TABLES} PRAGMA user_version = {FORMAT}; COMMIT;")
+        with closing(sqlite3.connect(":memory:")) as sql:
+            sql.executescript(f"{TABLES} PRAGMA user_version = {FORMAT};")
+            try:
+                with (folder / DRAFT).open("wb") as draft:
+                    draft.write(sql.serialize())
+                    draft.flush()
+                    os.fsync(draft.fileno())
+                (folder / DRAFT).replace(folder / FILE)
+            except OSError as error:
+                raise cannot_change(folder, error) from error
         return cls(folder)
 
     @contextmanager
@@ -152,14 +199,19 @@ class Database:
 
 
 @contextmanager
-def _connect(folder: Path, new: bool = False) -> Iterator[sqlite3.Connection]:
+def _connect(folder: Path) -> Iterator[sqlite3.Connection]:
     # The default journal stays, because a write-ahead log does not work on a network share.
     file = folder / FILE
-    if not new and not file.is_file():
+    if not file.is_file():
         raise InspectorError(f"The project at {folder} is no longer there.")
     try:
         with closing(sqlite3.connect(file, WAIT, isolation_level=None)) as sql:
-            sql.execute("PRAGMA foreign_keys = ON")
+            sql.executescript("PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF")
             yield sql
     except sqlite3.Error as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")):
+            raise cannot_change(folder, OSError(errno.EROFS, "")) from error
+        if name == "SQLITE_FULL":
+            raise cannot_change(folder, OSError(errno.ENOSPC, "")) from error
         raise InspectorError(f"The project's records in {file} cannot be used: {error}.") from error

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import dataclass, fields
+from datetime import datetime
+from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
@@ -10,56 +12,163 @@ from inspector.detection.verdict import Result
 from inspector.errors import InspectorError
 from inspector.photos import Stamp
 from inspector.storage.database import Database, as_text, now
+from inspector.storage.files import KEPT
 
 PAGE = 1000  # rows read at a time, so that a slow reader does not hold up inspections
-SELECT = (
-    "SELECT history.id, history.time, result, label, who, reviews.time FROM history LEFT JOIN"
-    " reviews ON reviews.id = (SELECT max(id) FROM reviews WHERE inspection = history.id)"
+# Whether the last review of the inspection says the opposite of its verdict.
+OVERRULED = (
+    "(SELECT (label = 'good') != (verdict = 'pass') FROM reviews WHERE inspection = history.id"
+    " ORDER BY reviews.id DESC LIMIT 1)"
 )
+EXTRA = ("id", "time", "station", "lot", "label", "labelled_by", "labelled_at", "overruled", "kept")
 
 Row = dict[str, Any]
 
 
-def append(database: Database, result: Result) -> int:
+@dataclass(frozen=True)
+class Search:
+    """Every condition that is given must hold."""
+
+    since: str | None = (
+        None  # a local time or the start of one, such as 2027-01-02 or 2027-01-02T14
+    )
+    until: str | None = None  # the same; all of that day, hour or minute counts
+    station: str | None = None
+    lot: str | None = None  # * stands for any text
+    version: int | None = None
+    threshold: float | None = None  # to three decimals
+    verdict: str | None = None  # or "rejected", for all but pass
+    overruled: bool | None = None
+
+    def __post_init__(self) -> None:
+        for time in filter(None, (self.since, self.until)):
+            try:
+                if (
+                    not datetime.fromisoformat(time)
+                    .isoformat("T", "milliseconds")
+                    .startswith(time.replace(" ", "T"))
+                ):
+                    raise ValueError
+            except ValueError:
+                raise InspectorError(
+                    f"{time} is not a time like 2027-01-02 or 2027-01-02 14:30."
+                ) from None
+
+    def clause(self) -> tuple[str, list[Any]]:
+        reviewed = f"history.id IN (SELECT inspection FROM reviews) AND {OVERRULED}"
+        tests = {
+            "since": "history.time >= replace(?, ' ', 'T')",
+            "until": "history.time < replace(?, ' ', 'T') || '~'",
+            "station": "station = ?",
+            "lot": "lot GLOB replace(replace(?, '[', '[[]'), '?', '[?]')",
+            "version": "version = ?",
+            "threshold": "abs(threshold - ?) <= 0.0005",
+            "verdict": "verdict != 'pass' AND ? NOTNULL"
+            if self.verdict == "rejected"
+            else "verdict = ?",
+            "overruled": f"? AND {reviewed}" if self.overruled else f"NOT ? AND NOT ({reviewed})",
+        }
+        given = {
+            f.name: value for f in fields(self) if (value := getattr(self, f.name)) is not None
+        }
+        values = [as_text(value) if isinstance(value, str) else value for value in given.values()]
+        return " AND ".join(["1", *(tests[name] for name in given)]), values
+
+
+ALL = Search()
+
+
+def append(sql: Connection, result: Result, station: str, lot: str) -> int:
     """The id of the new row."""
-    stamp = result.stamp and json.dumps(asdict(result.stamp))
-    with database.writing() as sql:
-        query = "INSERT INTO history (time, result, stamp) VALUES (?, ?, ?)"
-        return sql.execute(query, (now(), json.dumps(result.row()), stamp)).lastrowid or 0
+    x, y = result.finding.heat.worst_place() if result.finding and result.regions else (None, None)
+    searched = result.version, result.threshold, result.verdict, result.score, bool(result.shift)
+    key = sql.execute(
+        "INSERT INTO history (time, station, lot, version, threshold, verdict, score, shifted,"
+        " x, y) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (now(), as_text(station), as_text(lot), *searched, x, y),
+    ).lastrowid
+    file = json.dumps(result.stamp.file) if result.stamp and result.stamp.file else None
+    values = key, json.dumps(result.row()), file, result.stamp and result.stamp.digest
+    sql.execute("INSERT INTO results VALUES (?, ?, ?, ?)", values)
+    return key or 0
 
 
-def rows(database: Database) -> Iterator[Row]:
+def rows(database: Database, search: Search = ALL) -> Iterator[Row]:
     """Oldest first."""
-    last = 0
+    (clause, values), last = search.clause(), 0
     while True:
         with database.reading() as sql:
-            page = _select(sql, "WHERE history.id > ? ORDER BY history.id LIMIT ?", last, PAGE)
+            page = select(
+                sql, f"{clause} AND history.id > ? ORDER BY id LIMIT ?", *values, last, PAGE
+            )
         if not page:
             return
         yield from page
         last = page[-1]["id"]
 
 
-def latest(sql: Connection, count: int) -> list[Row]:
-    """Newest first."""
-    return _select(sql, "ORDER BY history.id DESC LIMIT ?", count)
+def latest(
+    sql: Connection, count: int, search: Search = ALL, before: int | None = None
+) -> list[Row]:
+    """Newest first, from the row before the one with that id."""
+    clause, values = search.clause()
+    ending = "AND history.id < ? ORDER BY id DESC LIMIT ?"
+    return select(sql, f"{clause} {ending}", *values, before or 2**62, count)[::-1]
 
 
-def _select(sql: Connection, clause: str, *values: Any) -> list[Row]:
+def select(sql: Connection, clause: str, *values: Any) -> list[Row]:
+    """Oldest first. The narrow table is searched before anything is joined to it."""
+    found = sql.execute(
+        f"SELECT result, history.id, history.time, station, lot, label, who, reviews.time,"
+        f" {OVERRULED}, kept.file NOTNULL"
+        f" FROM (SELECT * FROM history WHERE {clause}) AS history"
+        " JOIN results USING (id) LEFT JOIN kept ON kept.inspection = history.id LEFT JOIN reviews"
+        " ON reviews.id = (SELECT max(id) FROM reviews WHERE inspection = history.id) ORDER BY 2",
+        values,
+    )
     return [
-        json.loads(result)
-        | {"id": key, "time": time, "label": label, "labelled_by": who, "labelled_at": at}
-        for key, time, result, label, who, at in sql.execute(f"{SELECT} {clause}", values)
+        json.loads(result) | dict(zip(EXTRA, (*more, bool(overruled), bool(kept)), strict=True))
+        for result, *more, overruled, kept in found
     ]
 
 
-def stamp_of(sql: Connection, inspection: int) -> Stamp | None:
-    found = None
-    if 0 < inspection < 2**63:
-        found = sql.execute("SELECT stamp FROM history WHERE id = ?", (inspection,)).fetchone()
-    if found is None:
-        raise InspectorError(f"The history has no inspection {inspection}.")
-    return Stamp(**json.loads(found[0])) if found[0] else None
+def row(sql: Connection, inspection: int) -> Row:
+    for found in select(sql, "id = ?", inspection) if 0 < inspection < 2**63 else ():
+        return found
+    raise InspectorError(f"The history has no inspection {inspection}.")
+
+
+def counts(sql: Connection, search: Search, verdicts: tuple[str, ...]) -> dict[str, int]:
+    """By verdict, in one pass that sorts nothing."""
+    (clause, values), sums = search.clause(), ", ".join(["total(verdict = ?)"] * len(verdicts))
+    found = sql.execute(
+        f"SELECT {sums} FROM history WHERE {clause}", (*verdicts, *values)
+    ).fetchone()
+    return {verdict: int(count) for verdict, count in zip(verdicts, found, strict=True) if count}
+
+
+def figures(sql: Connection, search: Search, count: int) -> list[tuple[Any, ...]]:
+    """Time, version, verdict, score, shifted, x and y of the latest rows, oldest first."""
+    clause, values = search.clause()
+    query = f"SELECT time, version, verdict, score, shifted, x, y FROM history WHERE {clause}"
+    return sql.execute(f"{query} ORDER BY id DESC LIMIT ?", (*values, count)).fetchall()[::-1]
+
+
+def last_id(sql: Connection) -> int:
+    return int(sql.execute("SELECT coalesce(max(id), 0) FROM history").fetchone()[0])
+
+
+def stamp_of(sql: Connection, project: Path, inspection: int) -> Stamp | None:
+    """The project's own copy if there is one, or else the original."""
+    name = Path(row(sql, inspection)["path"]).name
+    file, digest, copy = sql.execute(
+        "SELECT results.file, digest, kept.file FROM results LEFT JOIN kept ON inspection = id"
+        " WHERE id = ?",
+        (inspection,),
+    ).fetchone()
+    if copy:
+        return Stamp(str(project / KEPT / Path(copy).name), digest, name)
+    return Stamp(json.loads(file), digest, name) if file else None
 
 
 def queued_by(sql: Connection, inspection: int) -> str | None:

@@ -6,9 +6,11 @@ import json
 import secrets
 from dataclasses import dataclass
 from sqlite3 import Connection
-from typing import Any
+from typing import Any, Literal
 
 from inspector.settings import USUAL_DEFECT_RATE
+
+Keep = Literal["rejects", "all", "none"]
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,16 @@ class Options:
     smallest_area: int = 0  # pixels
     previous_version: int | None = None  # the one that was active before the present one
     pin: str | None = None  # salted and hashed; set while the threshold is locked
+    keep: Keep = "rejects"  # which inspected photos the project keeps a copy of
+    kept_megabytes: int = 2000
+
+    @property
+    def budget(self) -> int:
+        """Bytes."""
+        return self.kept_megabytes * 10**6
+
+    def keeps(self, verdict: str) -> bool:
+        return self.keep == "all" or (self.keep == "rejects" and verdict != "pass")
 
     def accepts(self, pin: str | None) -> bool:
         if self.pin is None or pin is None:

@@ -13,9 +13,7 @@ from inspector.errors import InspectorError
 from inspector.settings import Goal, Settings
 from inspector.storage import options, thresholds
 from inspector.storage.database import now
-from inspector.storage.files import checksums, move_in
-
-FOLDER = "versions"
+from inspector.storage.files import VERSIONS, checksums, move_in
 
 Scores = Mapping[str, tuple[float, bool]]  # by photo: the score, and whether it can be judged
 
@@ -110,7 +108,7 @@ def add(
     ).fetchall()
     rows = [(number, key, key in outcome.kept_aside, key in outcome.odd) for key in ids]
     sql.executemany("INSERT INTO version_photos VALUES (?, ?, ?, ?)", rows)
-    move_in(trained, project / FOLDER / str(number))
+    move_in({trained: project / VERSIONS / str(number)})
     return int(number)
 
 
@@ -124,7 +122,7 @@ def checked_folder(sql: Connection, project: Path, number: int) -> Path:
     """The version's folder, once its files are known to be as they were trained."""
     query = "SELECT checksums FROM versions WHERE number = ?"
     (recorded,) = sql.execute(query, (number,)).fetchone()
-    folder = project / FOLDER / str(number)
+    folder = project / VERSIONS / str(number)
     found = checksums(folder)
     for name, checksum in json.loads(recorded).items():
         if found.get(name) != checksum:

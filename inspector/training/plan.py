@@ -70,7 +70,7 @@ class Plan:
     def __init__(self, order: Order, on_progress: OnProgress) -> None:
         good, settings, base = order.good, order.settings, order.base
         self.order = order
-        self.white = max((photo.white for photo in good if photo.white > 255), default=65535)
+        self.white = max((photo.white for photo in good if photo.white > 255), default=None)
         sizes = sorted((photo.size for photo in good), key=lambda size: (size[0] / size[1], size))
         self.size = sizes[len(sizes) // 2]
         if max(self.size) > LONGEST_STRIP * min(self.size):
@@ -101,7 +101,7 @@ class Plan:
     def read(self, photo: int | Photo) -> Array:
         """BGR bytes."""
         chosen = photo if isinstance(photo, Photo) else self.good[photo]
-        return photos.to_bytes(chosen.read(), self.white)
+        return photos.to_bytes(chosen.read(), self.white or chosen.white)
 
     def mixed(self, count: int) -> list[int]:
         """That many fitted photos, among which the new ones have at least their share."""

@@ -158,5 +158,16 @@ def test_another_product_never_passes(judge):
     assert judge(np.random.default_rng(0).integers(0, 256, belt.shape)).verdict != "pass"
 
 
-def test_sixteen_bits_score_like_eight(judge):
-    assert judge(part().astype(np.uint16) * 257).score == judge(part()).score
+@pytest.mark.parametrize("factor", [4, 16, 64, 257])
+def test_more_bits_score_like_eight_and_still_show_the_light(judge, factor):
+    assert judge(part().astype(np.uint16) * factor).score == pytest.approx(
+        judge(part()).score, abs=0.06
+    )
+    dim = judge(part(condition="dim").astype(np.uint16) * factor)
+    assert (dim.verdict, dim.shift[0]) == ("pass", "lighting")
+
+
+@pytest.mark.parametrize("curve", [lambda p: p + 18.0, lambda p: 255 * (p / 255) ** 1.35])
+def test_stray_light_and_another_exposure_curve_are_shifts(judge, curve):
+    assert judge(curve(part()).clip(0, 255)).verdict == "pass"
+    assert judge(curve(part("stain")).clip(0, 255)).verdict == "defect"

@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QFileDialog
 from inspector.gui.widgets import dialogs
 from inspector.gui.widgets.reviewing import ShiftDialog
 
+OPERATORS = ["Inspect", "Threshold", "Line", "History"]
+
 
 def names(page):
     return [entry.name[:2] for entry in page.list.model.shown]
@@ -100,15 +102,15 @@ def test_operators_set_the_threshold_until_an_engineer_locks_it(user, labelled, 
     monkeypatch.setattr(dialogs, "ask_pin", lambda *_: next(pins))
     page, pages = user.open(labelled, "threshold"), user.window.pages
     user.press("Ctrl+E", "Right", "Ctrl+Return")
-    assert shown() == ["Inspect", "Threshold"]
+    assert shown() == OPERATORS
     assert labelled.version().threshold_source == "person"
 
     user.press("Ctrl+E", "Ctrl+L")
     page, pages = user.open(labelled, "threshold"), user.window.pages
     before = labelled.version().threshold
     user.press("Right", "Ctrl+Return", "Ctrl+Z", "Ctrl+E")
-    assert (labelled.version().threshold, shown()) == (before, ["Inspect", "Threshold"])
+    assert (labelled.version().threshold, shown()) == (before, OPERATORS)
     assert "wrong" in page.bar.message.text()
     user.press("Ctrl+E", "Ctrl+Return")
-    assert len(shown()) == 6
+    assert len(shown()) == pages.count()
     assert labelled.version().threshold > before

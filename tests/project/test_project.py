@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from inspector import Cancelled, InspectorError, Project, Settings, photos
+from inspector.storage.database import Database
 from inspector.storage.files import workspace
 
 BRIEF = Settings(effort=0.1)
@@ -83,7 +84,10 @@ def test_a_newer_format_is_refused(project):
 
 
 def test_one_training_at_a_time(project):
-    with workspace(project.folder), pytest.raises(InspectorError, match="already running"):
+    with (
+        workspace(Database(project.folder)),
+        pytest.raises(InspectorError, match="already running"),
+    ):
         Project(project.folder).train()
 
 

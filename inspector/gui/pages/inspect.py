@@ -22,7 +22,7 @@ from inspector.gui.widgets.verdict import Banner, Comparison
 from inspector.gui.widgets.viewer import Viewer
 from inspector.progress import OnProgress, counting
 from inspector.project import Project
-from inspector.project.inspection import Queue
+from inspector.project.reviews import Queue
 from inspector.storage.album import Intake
 
 EMPTY = "Drop photos or a folder here to inspect them.\n\nF1 lists the keys."

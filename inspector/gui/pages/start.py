@@ -28,10 +28,11 @@ class StartPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.job = Job(self)
-        self.job.done.connect(self._open_demo)
+        self.job.done.connect(self._open_made)
         self.bar = JobBar(self.job)
         self.new = button("&New project…", self.choose_new, main=True)
         self.open = button("&Open project…", self.choose_existing)
+        self.unpack = button("&Import…", self._import)
         self.demo = button("Try the &demo", self._build_demo)
         self.recent = QListWidget()
         self.recent.setFixedHeight(200)
@@ -40,7 +41,9 @@ class StartPage(QWidget):
         self.recent.itemActivated.connect(self._open_recent)
         self._recent_box = boxed(column(label("Recent projects", "heading"), self.recent))
         self._choices = boxed(
-            layout := column(row(self.new, self.open, self.demo, None), self._recent_box)
+            layout := column(
+                row(self.new, self.open, self.unpack, self.demo, None), self._recent_box
+            )
         )
         layout.setSpacing(20)
 
@@ -67,14 +70,16 @@ class StartPage(QWidget):
 
     def show_mode(self, operator: bool) -> None:
         self.new.setVisible(not operator)
+        self.unpack.setVisible(not operator)
         self.demo.setVisible(not operator)
 
     def choose_new(self) -> None:
-        suggestion = str(Path.home() / "My product")
-        options = QFileDialog.Option.DontConfirmOverwrite
-        title = "Name a folder for the new project"
-        if folder := QFileDialog.getSaveFileName(self, title, suggestion, options=options)[0]:
+        if folder := self._ask_new_folder("My product"):
             self._open(Project.create, folder)
+
+    def _ask_new_folder(self, name: str) -> str:
+        title, options = "Name a folder for the project", QFileDialog.Option.DontConfirmOverwrite
+        return QFileDialog.getSaveFileName(self, title, str(Path.home() / name), options=options)[0]
 
     def choose_existing(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a project's folder"):
@@ -97,6 +102,14 @@ class StartPage(QWidget):
         work = partial(worker.build_demo, demo.usual_folder(), preferences.backbone_folder())
         self.job.start(work, own_process=True)
 
-    def _open_demo(self, folder: Path) -> None:
-        project = Project(folder)
-        self.opened.emit(project, [demo.samples(project)])
+    def _import(self) -> None:
+        file = QFileDialog.getOpenFileName(self, "Choose an exported project", "", "ZIP (*.zip)")[0]
+        if file and (folder := self._ask_new_folder(Path(file).stem)):
+            self.job.start(partial(Project.import_from, file, folder))
+
+    def _open_made(self, made: Project | Path) -> None:
+        """An imported project, or the folder of the demo."""
+        if isinstance(made, Project):
+            self.opened.emit(made, [])
+        else:
+            self.opened.emit(project := Project(made), [demo.samples(project)])

@@ -185,7 +185,9 @@ class ThresholdPage(Page):
         )
         self.curves.show_holdout(holdout)
         # A goal may suggest another threshold for other photos.
-        self._show(proposal if same_photos or proposal == self._in_force else replace(proposal, goal=None))
+        self._show(
+            proposal if same_photos or proposal == self._in_force else replace(proposal, goal=None)
+        )
         key = self.in_view and self.in_view.photo.id
         self._show_photo(next((s for s in holdout.photos if s.photo.id == key), None))
         if self.in_view is None:

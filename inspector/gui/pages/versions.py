@@ -92,8 +92,20 @@ class VersionsPage(Page):
         self.roll_back.setText(f"Go &back to version {previous}")
         self._compare()
 
+    def export_project(self, file: str) -> None:
+        def pack(report: OnProgress) -> str:
+            self.project.export_to(file, report)
+            return file
+
+        if self.job.running:
+            self.bar.complain("Wait for the work on this page to end, and export again.")
+        else:
+            self.job.start(pack)
+
     def _enable(self) -> None:
-        self.activate.setEnabled(not self.job.running and not self.chosen.active)
+        self.activate.setEnabled(
+            not self.job.running and bool(self._versions) and not self.chosen.active
+        )
         for control in (self.roll_back, self.report):
             control.setEnabled(not self.job.running)
 

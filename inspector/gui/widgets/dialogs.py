@@ -20,11 +20,11 @@ from inspector.gui.widgets.basics import Part, TextTable, column, label
 
 KEYS = (
     ("Where", "Key", "Action"),
-    ("Anywhere", "Alt+1 to Alt+6", "Turn to a page"),
+    ("Anywhere", "Alt+1 to Alt+9", "Turn to a page"),
     ("", "Tab, Space", "Go to any control, and use it"),
     ("", "Ctrl+O, Ctrl+Shift+O", "Open photos, or a folder"),
     ("", "Ctrl+E, Ctrl+T, F11", "Operator mode, light theme, full screen"),
-    ("", "Ctrl+N", "Type your name, for the record"),
+    ("", "Ctrl+P, Ctrl+N", "Change the product; type your name"),
     ("On a photo", "+, -, F", "Zoom in, zoom out, fit"),
     ("", "Ctrl+arrows", "Move the photo"),
     ("Inspect", "Up, Down", "The previous or next photo"),
@@ -34,6 +34,7 @@ KEYS = (
     ("", "N", "The nearest good photo beside it"),
     ("", "V, S, Ctrl+F", "Change the filter, change the order, find a name"),
     ("", "Ctrl+S", "Export"),
+    ("Line", "F9, F5", "Start or stop; capture"),
     ("Threshold", "Left, Right", "Move the line; faster with Shift"),
     ("", "Ctrl+Enter, Ctrl+Z", "Apply, undo"),
     ("", "G, D, Delete", "Relabel the photo in view, or remove it"),
@@ -59,6 +60,16 @@ def confirm(parent: QWidget, question: str) -> bool:
     box.setStandardButtons(buttons.Yes | buttons.No)
     box.setTextFormat(Qt.TextFormat.PlainText)
     return box.exec() == buttons.Yes
+
+
+def complain(parent: QWidget, text: str) -> None:
+    """It does not block, so a station behind it carries on."""
+    box = QMessageBox(QMessageBox.Icon.Warning, "Something went wrong", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setModal(False)
+    box.show()
 
 
 def ask_pin(parent: QWidget, prompt: str) -> str | None:

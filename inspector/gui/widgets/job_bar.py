@@ -15,7 +15,7 @@ MOST_LISTED = 3  # refused files
 
 
 class JobBar(QWidget):
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, meter: bool = True) -> None:
         super().__init__()
         self.setMinimumHeight(32)
         self.message = label(wrap=True)
@@ -24,7 +24,8 @@ class JobBar(QWidget):
         self.cancel = button("Cancel", job.cancel)
         self.setLayout(row(self.message, self._meter, self.cancel, grow=self.message))
         self._show_running(False)
-        job.running_changed.connect(self._show_running)
+        if meter:
+            job.running_changed.connect(self._show_running)
         job.progress.connect(self._show_progress)
         job.failed.connect(self.complain)
         job.cancelled.connect(lambda _: self.say("Cancelled."))

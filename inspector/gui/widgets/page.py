@@ -32,13 +32,13 @@ class Page(QWidget):
     for_operators = False
     needs_version = True
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, meter: bool = True) -> None:
         super().__init__()
         self.project = project
         self.operator = False
         self.active: Version | None = None
         self.job = Job(self)
-        self.bar = JobBar(self.job)
+        self.bar = JobBar(self.job, meter)
         self._untrained = hint("")
         self._body = QStackedWidget()
         self._labelled_work: LabelledWork | None = None

@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from inspector.detection.verdict import Result
 from inspector.gui.widgets.basics import column, next_item, on_key, row
-from inspector.gui.widgets.results import FILTERS, Counters, Entry, ResultsModel, results_table
+from inspector.gui.widgets.results import FILTERS, Counters, Entry, ResultsModel, row_table
 
+WIDEST = {0: "10000", 1: "↻ Recapture", 3: "Score", 4: "background", 5: "confirmed"}
 ORDERS = ((0, False), (3, True), (2, False))  # that the key steps through: column, and descending
 
 
@@ -16,7 +17,9 @@ class ResultList(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.model, self.counters = ResultsModel(), Counters()
-        self.table = results_table(self.model)
+        self.table = row_table(self.model, WIDEST, stretched=2)
+        self.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+        self.table.setSortingEnabled(True)
         self.current: Entry | None = None
         self.filter = QComboBox()
         self.filter.addItems(list(FILTERS))

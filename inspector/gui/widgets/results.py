@@ -14,12 +14,13 @@ from inspector import wording
 from inspector.detection.verdict import Result, Verdict, verdict_of
 from inspector.gui import theme
 from inspector.gui.widgets.basics import boxed, column, label, row, set_tone
-from inspector.project.inspection import overrules
+from inspector.project.reviews import overrules
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 # As plain numbers, which compare many times faster than the enum.
 DISPLAY, FOREGROUND = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ForegroundRole.value
+MOST_LISTED = 10_000  # photos; older ones are in the history, and still in the counts
 SEVERITY = {verdict: place for place, verdict in enumerate(theme.VERDICTS)}
 
 
@@ -79,6 +80,7 @@ class ResultsModel(QAbstractTableModel):
         super().__init__()
         self.entries: list[Entry] = []
         self.counts = Counter[str]()
+        self._dropped = Counter[str]()  # the verdicts of those that are no longer listed
         self._shown: list[Entry] = []  # always ascending
         self._key, self._descending = COLUMNS[0][2], False
         self._filter, self._search = FILTERS["All photos"], ""
@@ -92,7 +94,7 @@ class ResultsModel(QAbstractTableModel):
 
     def append(self, result: Result) -> Entry:
         lines = result.threshold, result.review_threshold
-        entry = Entry(len(self.entries) + 1, os.path.basename(result.path), result, lines)
+        entry = Entry(sum(self.counts.values()) + 1, os.path.basename(result.path), result, lines)
         self.entries.append(entry)
         self.counts[entry.verdict] += 1
         if self._accepts(entry):
@@ -101,10 +103,14 @@ class ResultsModel(QAbstractTableModel):
             self.beginInsertRows(ROOT, row, row)
             self._shown.insert(place, entry)
             self.endInsertRows()
+        if len(self.entries) > MOST_LISTED + MOST_LISTED // 10:
+            self._dropped.update(old.verdict for old in self.entries[:-MOST_LISTED])
+            del self.entries[:-MOST_LISTED]
+            self.arrange()
         return entry
 
     def clear(self) -> None:
-        self.entries = []
+        self.entries, self._dropped = [], Counter()
         self.arrange()
 
     def follow(self, version: int, lines: tuple[float, float | None]) -> None:
@@ -125,7 +131,7 @@ class ResultsModel(QAbstractTableModel):
     def arrange(self) -> None:
         self.beginResetModel()
         self._shown = sorted(filter(self._accepts, self.entries), key=self._key)
-        self.counts = Counter(entry.verdict for entry in self.entries)
+        self.counts = self._dropped + Counter(entry.verdict for entry in self.entries)
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -149,7 +155,8 @@ class ResultsModel(QAbstractTableModel):
         return self._filter(entry) and self._search in entry.name.lower()
 
 
-def results_table(model: ResultsModel) -> QTableView:
+def row_table(model: QAbstractTableModel, widest: dict[int, str], stretched: int) -> QTableView:
+    """Columns are as wide as their `widest` text, since measuring every row would be slow."""
     table = QTableView(showGrid=False, wordWrap=False)
     table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     table.setModel(model)
@@ -157,20 +164,12 @@ def results_table(model: ResultsModel) -> QTableView:
     table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
     table.setTabKeyNavigation(False)
     table.verticalHeader().hide()
-    table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
-    table.setSortingEnabled(True)
     header = table.horizontalHeader()
     header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
     header.setHighlightSections(False)
-    header.setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
-    for section, widest in {
-        0: "10000",
-        1: "↻ Recapture",
-        3: "Score",
-        4: "background",
-        5: "confirmed",
-    }.items():
-        header.resizeSection(section, table.fontMetrics().horizontalAdvance(widest) + 12)
+    header.setSectionResizeMode(stretched, QHeaderView.ResizeMode.Stretch)
+    for section, text in widest.items():
+        header.resizeSection(section, table.fontMetrics().horizontalAdvance(text) + 14)
     return table
 
 

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from inspector import wording
 from inspector.evaluation.labels import DEFECTIVE, GOOD
 from inspector.evaluation.lasting import LastingShift
-from inspector.gui.widgets.basics import button, label, next_item, on_key, row
+from inspector.gui.widgets.basics import button, column, label, next_item, on_key, row
 from inspector.gui.widgets.dialogs import Dialog
 from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.thumbnails import Thumbnails, Tile
 from inspector.photos import Stamp
 from inspector.project import Project
-from inspector.project.inspection import Queue
+from inspector.project.reviews import Queue
 
 QUEUES: dict[str, Queue | None] = {
     "Only record it": None,
@@ -27,7 +27,7 @@ QUEUES: dict[str, Queue | None] = {
 class ReviewBar(QWidget):
     said = Signal(str, object)  # the label, and the queue
 
-    def __init__(self) -> None:
+    def __init__(self, narrow: bool = False) -> None:
         super().__init__()
         self.good = button("G  Good", lambda: self._say(GOOD))
         self.defective = button(
@@ -40,8 +40,9 @@ class ReviewBar(QWidget):
         self.queue = QComboBox()
         self.queue.addItems(list(QUEUES))
         self.queue.setToolTip("Key Q")
-        parts = self.good, self.defective, self.kind, None, label("Then", "quiet"), self.queue
-        self.setLayout(row(label("This part is", "quiet"), *parts))
+        saying = row(label("This part is", "quiet"), self.good, self.defective, self.kind, None)
+        then = row(label("Then", "quiet"), self.queue, grow=self.queue)
+        self.setLayout(column(saying, then) if narrow else row(saying, then, grow=saying))
         on_key(self, "G", self.good.click)
         on_key(self, "D", self.defective.click)
         on_key(self, "Q", lambda: next_item(self.queue))

@@ -1,5 +1,7 @@
 """The verdict banner, and the comparison of part and background that stands behind it."""
 
+import os
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
@@ -23,13 +25,18 @@ class Banner(QFrame):
         layout.setSpacing(26)
         self.show_result(None)
 
-    def show_result(self, result: Result | None, otherwise: str = "No photo yet") -> None:
+    def show_result(
+        self, result: Result | None, otherwise: str = "No photo yet", about: str = ""
+    ) -> None:
         word, _, colour = theme.VERDICTS[result.verdict] if result else ("", "", "#4c5462")
-        self.setStyleSheet(f"#banner {{ background: {colour}; border-radius: 8px; }}")
+        if (
+            style := f"#banner {{ background: {colour}; border-radius: 8px; }}"
+        ) != self.styleSheet():
+            self.setStyleSheet(style)
         self.word.setText(word.upper())
         if result:
             otherwise = result.reason or "The part looks like the good ones."
-        self.reason.setText(otherwise)
+        self.reason.setText(f"{otherwise}\n{os.path.basename(about)}".strip())
 
 
 class Gauge(QWidget):

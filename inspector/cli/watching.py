@@ -1,0 +1,66 @@
+"""The commands that run a station."""
+
+import signal
+import sys
+import threading
+from argparse import Namespace
+from dataclasses import fields
+
+from inspector import wording
+from inspector.cli.console import line, print_json, say
+from inspector.line import Broker, LineSettings, Station, Status
+from inspector.project import Project
+
+
+def watch(options: Namespace) -> bool:
+    return _run(Project(options.project), options)
+
+
+def camera(options: Namespace) -> bool:
+    if options.collect is None:
+        return _run(Project(options.project), options)
+    with Project.on_trial(options.project) as project:
+        return _run(project, options)
+
+
+def _run(project: Project, options: Namespace) -> bool:
+    given = {
+        f.name: v for f in fields(LineSettings) if (v := getattr(options, f.name, None)) is not None
+    }
+    if options.mqtt:
+        given["mqtt"] = Broker(options.mqtt, ca_file=options.mqtt_ca or "")
+    station, complete = Station(project, LineSettings(**given), options.lot), True
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_: station.stop())
+    if options.keys or not station.settings.at_rest:
+        threading.Thread(target=_follow_keys, args=[station], daemon=True).start()
+    said: list[str] = []
+
+    def tell(status: Status) -> None:
+        nonlocal said
+        # An alarm is said again only when it is of a new kind, not when its figures move.
+        messages = {"".join(filter(str.isalpha, m[:24])): m for m in status.messages or ["Ready."]}
+        for message in (messages[kind] for kind in messages if kind not in said):
+            say(message)
+        said = list(messages)
+
+    for result in station.run(tell):
+        print_json(result.row()) if options.json else print(line(result))
+        complete &= result.verdict != "error"
+    if station.settings.collect is not None:
+        say(f"Added {wording.count(station.collected, 'photo')} to the batch {options.collect}.")
+    if station.unsent:
+        say(f"{wording.count(station.unsent, 'result')} will go to the broker at the next start.")
+    return complete
+
+
+def _follow_keys(station: Station) -> None:
+    """A scanner types like a keyboard."""
+    # Unbuffered, because a thread that waits on the buffered input would block Python's exit.
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keys:
+        for typed in keys:
+            if lot := typed.decode(errors="replace").strip():
+                station.set_lot(lot)
+                say(f"Lot {lot}")
+            else:
+                station.capture()

@@ -1,0 +1,166 @@
+"""From a file's bytes to upright BGR pixels. A file is read rightly or refused with the cause."""
+
+import io
+import logging
+import warnings
+from collections.abc import Callable
+from typing import IO, Any
+
+import cv2
+import numpy as np
+import simplejpeg
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from inspector.errors import PhotoError
+
+Array = NDArray[Any]
+
+KINDS = "PNG, JPEG, BMP, TIFF, WebP, PGM or PPM"
+MAX_MEGAPIXELS = 170
+MAX_SIDE = 32_000  # pixels; OpenCV warps nothing longer
+TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+HARMLESS = ("extraneous bytes", "JFIF revision", "Invalid SOS")  # among libjpeg's complaints
+SEVERAL = "The file holds several pictures; save each one as a file of its own."
+UPRIGHT: dict[int, Callable[[Array], Array]] = {  # by EXIF orientation
+    2: lambda pixels: cv2.flip(pixels, 1),
+    3: lambda pixels: cv2.flip(pixels, -1),
+    4: lambda pixels: cv2.flip(pixels, 0),
+    5: cv2.transpose,
+    6: lambda pixels: cv2.rotate(pixels, cv2.ROTATE_90_CLOCKWISE),
+    7: lambda pixels: cv2.flip(cv2.transpose(pixels), -1),
+    8: lambda pixels: cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE),
+}
+
+# We name the cause ourselves, and have our own limit.
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+logging.getLogger("tifffile").disabled = True
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+def decode(data: bytes) -> Array:
+    """(H, W, 3), uint8 or uint16. Transparency is ignored."""
+    if not data:
+        raise PhotoError("The file is empty.")
+    header = check(io.BytesIO(data))
+    kind = header.format if isinstance(header, Image.Image) else "TIFF"
+    try:
+        if isinstance(header, Image.Image):
+            pixels, orientation = _other(data, header), _orientation(header)
+        else:
+            pixels, orientation = (
+                _tiff(header, len(data)),
+                header.tags.valueof(ExifTags.Base.Orientation),
+            )
+    except (PhotoError, MemoryError):
+        raise
+    except Exception as error:  # each codec has errors of its own
+        raise PhotoError(f"The {kind} file is cut off or damaged.") from error
+    return UPRIGHT[orientation](pixels) if orientation in UPRIGHT else pixels
+
+
+def check(stream: IO[bytes]) -> Any:
+    """The header of a file that is within the limits. Nothing else is read."""
+    too_large = PhotoError(
+        f"The photo is larger than the limit of {MAX_MEGAPIXELS} megapixels, or of {MAX_SIDE:,} "
+        "pixels along a side."
+    )
+    is_tiff = stream.read(4) in TIFF_STARTS
+    stream.seek(0)
+    try:
+        header, (width, height) = (_tiff_header if is_tiff else _other_header)(stream)
+    except PhotoError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    except UnidentifiedImageError as error:
+        raise PhotoError(f"The file is not a {KINDS} photo, or it is damaged.") from error
+    except Exception as error:
+        raise PhotoError(
+            f"The file is cut off, damaged or of a variant that cannot be read ({error})."
+        ) from error
+    if width * height > MAX_MEGAPIXELS * 1e6 or max(width, height) > MAX_SIDE:
+        raise too_large
+    return header
+
+
+def _other_header(stream: IO[bytes]) -> tuple[Any, tuple[int, int]]:
+    header = Image.open(stream, formats=("JPEG", "PNG", "BMP", "WEBP", "PPM"))
+    if header.format != "MPO" and getattr(header, "is_animated", False):
+        raise PhotoError(SEVERAL)
+    return header, header.size
+
+
+def _orientation(header: Image.Image) -> Any:
+    # Asked directly, a PNG would decode itself in search of a late EXIF block.
+    return Image.Image.getexif(header).get(ExifTags.Base.Orientation)
+
+
+def _other(data: bytes, header: Any) -> Array:
+    if header.format in ("JPEG", "MPO") and header.mode != "CMYK":
+        try:  # OpenCV would fill in grey for what is missing
+            return np.asarray(simplejpeg.decode_jpeg(data, "BGR"))
+        except ValueError as error:
+            if "subsampling" not in str(error) and not any(
+                words in str(error) for words in HARMLESS
+            ):
+                raise
+    flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    if pixels is None:
+        raise ValueError
+    _require_whole_numbers(pixels.dtype)
+    if header.format == "PPM" and header.tile[0].codec_name == "ppm":  # it states its own white
+        return _stretched(pixels, header.tile[0].args[-1])
+    return pixels
+
+
+def _tiff_header(stream: IO[bytes]) -> tuple[Any, tuple[int, int]]:
+    import tifffile  # slow to load
+
+    pages: Any = tifffile.TiffFile(stream).pages
+    first, *others = pages[:8]
+    if first.imagedepth > 1 or not all(page.is_reduced for page in others):
+        raise PhotoError(SEVERAL)
+    if first.samplesperpixel > 5 or max(first.tilewidth, first.tilelength) > MAX_SIDE // 4:
+        raise ValueError("too many channels, or too large tiles")
+    return first, (first.imagewidth, first.imagelength)
+
+
+def _tiff(page: Any, length: int) -> Array:
+    """OpenCV garbles separate colour planes, and darkens by the transparency."""
+    ends = np.add(page.dataoffsets, page.databytecounts)
+    if ends.max() > length or not all(page.databytecounts):
+        raise ValueError
+    _require_whole_numbers(page.dtype)
+    planes = page.asarray(squeeze=False)[:, 0]  # planes, rows, columns, samples
+    samples = np.moveaxis(planes[..., 0], 0, -1) if len(planes) > 1 else planes[0]
+    samples = samples.view(np.uint8) if samples.dtype == bool else samples
+    kind = page.photometric.name
+    if kind == "PALETTE":
+        table = page.colormap[::-1].T
+        return np.asarray(table >> 8 if table.max() > 255 else table, np.uint8)[samples[..., 0]]
+    samples = _stretched(samples, 2**page.bitspersample - 1)
+    if kind in ("MINISBLACK", "MINISWHITE"):
+        grey = samples[..., 0] if kind == "MINISBLACK" else ~samples[..., 0]
+        return cv2.cvtColor(np.ascontiguousarray(grey), cv2.COLOR_GRAY2BGR)
+    if kind == "SEPARATED":
+        samples = ~samples
+        black = samples[..., 3:4] / np.float32(np.iinfo(samples.dtype).max)
+        samples = (samples[..., :3] * black).round().astype(samples.dtype)
+    elif kind != "RGB" and (kind, page.compression.name) != ("YCBCR", "JPEG"):
+        raise PhotoError(f"The TIFF file holds {kind} colours; save it as RGB or grey.")
+    return cv2.cvtColor(np.ascontiguousarray(samples[..., :3]), cv2.COLOR_RGB2BGR)
+
+
+def _require_whole_numbers(dtype: Any) -> None:
+    if dtype not in (bool, np.uint8, np.uint16):
+        raise PhotoError(f"The pixels are {dtype}; save the photo with 8 or 16 bits.")
+
+
+def _stretched(pixels: Array, white: int) -> Array:
+    """With `white` at the top of their type's range."""
+    top = np.iinfo(pixels.dtype).max
+    if white == top:
+        return pixels
+    return np.asarray((pixels * np.float32(top / white)).round().clip(max=top), pixels.dtype)

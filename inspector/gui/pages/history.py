@@ -1,0 +1,198 @@
+"""Search past inspections, look at them again, and see the trends."""
+
+from functools import partial
+from typing import Any, get_args
+
+from PySide6.QtWidgets import QComboBox, QSpinBox, QTabWidget
+
+from inspector import wording
+from inspector.errors import InspectorError
+from inspector.gui.jobs import Latest
+from inspector.gui.widgets import dialogs
+from inspector.gui.widgets.basics import boxed, button, column, label, row, side_by_side
+from inspector.gui.widgets.history_list import HistoryModel, SearchBar
+from inspector.gui.widgets.page import Page
+from inspector.gui.widgets.photo_view import PhotoView, Picture
+from inspector.gui.widgets.results import row_table
+from inspector.gui.widgets.reviewing import ReviewBar
+from inspector.gui.widgets.trend_charts import TrendCharts, places_on
+from inspector.project import Project
+from inspector.project.history import Reinspection
+from inspector.project.reviews import Queue
+from inspector.storage.album import Intake
+from inspector.storage.history import ALL, Row
+from inspector.storage.options import Keep
+
+PAGE = 300  # rows
+WIDEST = {
+    0: "2027-01-31 00:00:00",
+    1: "↻ Recapture",
+    3: "A123456789",
+    4: "station-12",
+    5: "Score",
+    6: "Version",
+    7: "now recapture",
+}
+NOTHING = "No inspection fits. Everything that is judged on the Inspect or Line page shows here."
+
+
+class HistoryPage(Page):
+    for_operators = True
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self._search = ALL
+        self.search, self.model, self.totals = SearchBar(), HistoryModel(), label()
+        self.search.changed.connect(self._search_anew)
+        self.table = row_table(self.model, WIDEST, stretched=2)
+        self.table.selectionModel().currentRowChanged.connect(self._reopen)
+        self.model.wants_more.connect(self._load_more)
+        self.setFocusProxy(self.table)
+        self._first, self._more, self._trends = Latest(self), Latest(self), Latest(self)
+        self._first.done.connect(self._show_found)
+        self._more.done.connect(lambda rows: self.model.extend(rows, len(rows) == PAGE))
+        for loader in (self._first, self._more, self._trends):
+            loader.failed.connect(self.bar.complain)
+
+        self.view, self.about, self.reviewer = (
+            PhotoView(NOTHING),
+            label(wrap=True),
+            ReviewBar(narrow=True),
+        )
+        self.view.take_keys()
+        self.reviewer.said.connect(self._review)
+        self.export = button("Export CSV…", self._export, keys="Ctrl+S")
+        self.other = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.again = button("&Inspect again with", self._reinspect)
+        self.keeping = button("Keeping…", self._choose_keeping)
+        self._engineers = boxed(row(self.again, self.other, self.keeping))
+        left = column(self.table, row(self.totals, None, self.export, self._engineers))
+        right = column(
+            self.view, boxed(column(self.about), panel=True), self.reviewer, grow=self.view
+        )
+        self.trends, self.tabs = TrendCharts(), QTabWidget()
+        self._trends.done.connect(lambda answer: self.trends.show_trends(*answer))
+        self.tabs.addTab(side_by_side("history", left, right, 0.64), "In&spections")
+        self.tabs.addTab(self.trends, "&Trends")
+        self.tabs.currentChanged.connect(self.refresh)
+        self.lay_out(boxed(column(self.search, self.tabs, grow=self.tabs)))
+        self.job.running_changed.connect(self._enable)
+        self.job.done.connect(self._finish)
+
+    @property
+    def current(self) -> Row | None:
+        index = self.table.currentIndex()
+        return self.model.rows[index.row()] if index.isValid() else None
+
+    def refresh(self) -> None:
+        project, search = self.project, self._search
+        self._engineers.setVisible(not self.operator)
+        if self.other.count() != len(versions := project.versions()):
+            self.other.clear()
+            for version in reversed(versions):
+                self.other.addItem(f"version {version.number}", version.number)
+
+        def trends() -> tuple[Any, ...]:
+            found = project.trends(search)
+            places = places_on(project.typical_part(found.version), found)
+            return found, wording.about_alarms(project.alarms()), places
+
+        if self.tabs.currentWidget() is self.trends:
+            self._trends.ask(trends)
+        else:
+            self._more.forget()
+            self._first.ask(lambda: (project.recent(PAGE, search), project.counts(search)))
+
+    def _search_anew(self) -> None:
+        try:
+            search = self.search.search()
+        except InspectorError as error:
+            return self.bar.complain(str(error))
+        self.bar.say("")
+        if search != self._search:
+            self._search = search
+            self.refresh()
+        return None
+
+    def _load_more(self) -> None:
+        self._more.ask(partial(self.project.recent, PAGE, self._search, self.model.rows[-1]["id"]))
+
+    def _show_found(self, answer: tuple[list[Row], dict[str, int]]) -> None:
+        rows, counts = answer
+        self.totals.setText(
+            f"{wording.count(sum(counts.values()), 'photo')}, yield {wording.yield_of(counts)}"
+        )
+        self._show_rows(rows, len(rows) == PAGE)
+
+    def _show_rows(self, rows: list[Row], has_more: bool) -> None:
+        self.model.show_rows(rows, has_more)
+        self.table.selectRow(0) if rows else self._reopen()
+
+    def _enable(self) -> None:
+        for control in (self.export, self.again, self.keeping):
+            control.setEnabled(not self.job.running)
+        self.reviewer.allow(
+            not self.job.running and bool(self.current and self.current["score"] is not None)
+        )
+
+    def _reopen(self) -> None:
+        self._enable()
+        self.about.setText(wording.about_row(found) if (found := self.current) else "")
+        if found is None:
+            return self.view.show_hint(NOTHING)
+
+        def make() -> Picture:
+            pixels, result = self.project.reopen(found["id"])
+            return Picture.of(pixels, result.finding)
+
+        self.view.show_threshold(found["threshold"])
+        return self.view.load(make)
+
+    def _review(self, word: str, queue: Queue | None) -> None:
+        if found := self.current:
+
+            def work(_: object) -> Intake | None:
+                intake = self.project.review(found["id"], word, queue)
+                found.update(self.project.recent(1, before=found["id"] + 1)[0])
+                return intake if queue else None
+
+            self.job.start(work)
+
+    def _export(self) -> None:
+        def work(_: object) -> str:
+            self.project.save_history(file, self._search)
+            return f"Saved {file}"
+
+        if file := dialogs.ask_file(self, "Save what the search finds", "history.csv"):
+            self.job.start(work)
+
+    def _reinspect(self) -> None:
+        self.job.start(partial(self.project.reinspect, self.other.currentData(), self._search))
+
+    def _choose_keeping(self) -> None:
+        options, which = self.project.options(), QComboBox()
+        which.addItems(get_args(Keep))
+        which.setCurrentText(options.keep)
+        room = QSpinBox(suffix=" MB", maximum=10**8, singleStep=500, value=options.kept_megabytes)
+        about = label(wording.about_keeping(options, self.project.kept_bytes()), wrap=True)
+        choices = row(label("Keep"), which, label("in at most"), room)
+        if dialogs.Dialog(self, "Keeping inspected photos", about, choices).exec():
+            keep: Any = which.currentText()
+            megabytes = room.value()
+            self.job.start(lambda _: self.project.set_keeping(keep, megabytes))
+
+    def _finish(self, answer: Reinspection | Intake | str | None) -> None:
+        if isinstance(answer, Reinspection):
+            self._more.forget()
+            self._show_rows(
+                [row | {"change": f"now {new}"} for row, new, _ in answer.changed[::-1]], False
+            )
+            figures = answer.version, answer.judged, len(answer.changed), answer.without_photo
+            self.bar.say(wording.about_reinspection(*figures))
+            self.totals.setText("Changed verdicts only")
+        elif isinstance(answer, Intake):
+            self.bar.tell(answer)
+        elif answer:
+            self.bar.say(answer)
+        self.table.viewport().update()
+        self.about.setText(wording.about_row(self.current) if self.current else "")

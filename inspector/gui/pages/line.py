@@ -1,0 +1,189 @@
+"""Run the station: photos come by themselves, from a watched folder or a camera."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from inspector import photos, wording
+from inspector.detection.verdict import Result
+from inspector.errors import InspectorError
+from inspector.gui import preferences
+from inspector.gui.widgets import wiring
+from inspector.gui.widgets.basics import boxed, button, column, label, row, set_tone
+from inspector.gui.widgets.page import Page
+from inspector.gui.widgets.photo_view import PhotoView, Picture
+from inspector.gui.widgets.results import Counters
+from inspector.gui.widgets.verdict import Banner
+from inspector.line import Station
+from inspector.photos import Array
+from inspector.progress import OnProgress
+from inspector.project import Project
+
+LOOK_MS = 40
+LIVE_SIDE = 720  # pixels
+NOT_SET_UP = {
+    False: "Click Set up, and choose the folder that your camera saves to, or the camera itself.",
+    True: "This station is not set up yet. Ask an engineer.",
+}
+STOPPED = "Click Start, and each new photo is judged as it comes."
+
+
+class LinePage(Page):
+    judged = Signal(object)  # a result
+
+    for_operators = True
+    needs_version = False
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project, meter=False)
+        self.station: Station | None = None
+        self._counts, self._unjudged = Counter[str](), 0.0
+        self._result: Result | None = None
+        self._frame: Array | None = None
+        self.start = button("Start", self._toggle, main=True, keys="F9")
+        self.capture = button("Capture (F5)", self._capture, keys="F5")
+        self.collect = QCheckBox("Keep captures as good training photos")
+        self.set_up = button("Set up…", self._set_up)
+        self.where = label(role="quiet")
+        self.where.setMinimumWidth(1)
+        self.lot = QLineEdit(placeholderText="Type or scan, then Enter", maxLength=200)
+        self.lot.setFixedWidth(220)
+        self.lot.returnPressed.connect(self._take_lot)
+        self._lot, self.lot_now = "", label("Lot")
+        self.setFocusProxy(self.lot)
+
+        self.banner, self.counters = Banner(), Counters()
+        self.view, self.live = PhotoView(""), PhotoView("The live view shows here.", "photo")
+        self.state, self.messages = label(role="figure"), label(wrap=True)
+        set_tone(self.messages, "warning")
+        state = boxed(row(self.state, self.messages, grow=self.messages), panel=True)
+        state.setMinimumHeight(70)
+        self._timer = QTimer(self, interval=LOOK_MS)
+        self._timer.timeout.connect(self._look)
+
+        top = row(
+            *(
+                self.start,
+                self.capture,
+                self.collect,
+                self.set_up,
+                self.where,
+                self.lot_now,
+                self.lot,
+            ),
+            grow=self.where,
+        )
+        views = row(self.live, self.view, equal=True)
+        bottom = row(state, self.counters, grow=state)
+        self.counters.setMinimumWidth(420)
+        self.lay_out(boxed(column(top, self.banner, views, bottom, grow=views)))
+        self.job.item.connect(self._count)
+        self.job.running_changed.connect(self._show_running)
+
+    def refresh(self) -> None:
+        wired, running = wiring.recall(), self.job.running
+        self.where.setText("" if "@" in wired["source"] else wired["source"])
+        for part in (self.live, self.capture):
+            part.setVisible(wired["camera"])
+        self.collect.setVisible(wired["camera"] and not self.operator)
+        self.collect.setEnabled(not running and self.active is not None)
+        self.set_up.setVisible(not self.operator)
+        self.set_up.setEnabled(not running)
+        self.capture.setEnabled(running)
+        self.start.setText("Stop" if running else "Start")
+        self.start.setEnabled(bool(wired["source"]))
+        if not running:
+            if self.active is None or self.operator:
+                self.collect.setChecked(not self.operator)
+            self.state.setText("■ Stopped")
+            set_tone(self.state, "quiet")
+            self.messages.clear()
+            self.banner.show_result(None, "No verdict")
+            self.view.show_hint(STOPPED if wired["source"] else NOT_SET_UP[self.operator])
+
+    def begin(self) -> None:
+        wired, project = wiring.recall(), self.project
+        collect = f"Camera {date.today()}" if wired["camera"] and self.collect.isChecked() else None
+        earlier = preferences.recall("line/project", "")
+        try:
+            after = None if earlier in ("", str(project.folder)) else earlier
+            settings = wiring.settings_of(wired, collect=collect, after=after)
+            self.station = station = Station(project, settings, self._lot)
+        except InspectorError as error:
+            return self.bar.complain(str(error))
+
+        def run(_: OnProgress) -> Iterator[Result]:
+            return (replace(result, map=None) for result in station.run())
+
+        self.job.start(run, on_cancel=station.stop)
+        return self.bar.say("")
+
+    def _toggle(self) -> None:
+        self.job.cancel() if self.job.running else self.begin()
+
+    def _capture(self) -> None:
+        if self.station:
+            self.station.capture()
+
+    def _set_up(self) -> None:
+        wiring.WiringDialog(self).exec()
+        self.refresh()
+
+    def _take_lot(self) -> None:
+        self._lot = self.lot.text().strip()
+        self.lot.clear()
+        self.lot_now.setText(f"Lot {self._lot[:40]}")
+        if self.station:
+            self.station.set_lot(self._lot)
+
+    def _show_running(self, running: bool) -> None:
+        self._timer.start() if running else self._timer.stop()
+        self._result = None
+        self.refresh()
+        if running:
+            self.view.show_hint("Waiting for a part.")
+        else:
+            self.changed.emit()
+
+    def _count(self, result: Result) -> None:
+        if not self._counts:
+            preferences.remember("line/project", str(self.project.folder))
+        self._counts[result.verdict] += 1
+        self.counters.show_counts(self._counts)
+        self.judged.emit(result)
+
+    def _look(self) -> None:
+        assert self.station
+        station, status = self.station, self.station.status
+        words = "● Ready" if status.ready else "▲ Behind" if status.behind else "✕ Not ready"
+        self.state.setText(words)
+        set_tone(self.state, "good" if status.ready else "bad")
+        waiting = [f"{station.source.waiting:,} waiting."] * status.behind
+        unsent = [f"{station.unsent:,} unsent."] * bool(status.broker_fault and station.unsent)
+        self.messages.setText(" ".join([*status.messages, *waiting, *unsent]))
+        if batch := station.settings.collect:
+            kept = wording.count(station.collected, "photo")
+            self.view.show_hint(
+                f"{kept} kept in the batch {batch}.\n\nBegin with no part in view. Then place one "
+                "good part after another."
+            )
+        if not self.isVisible():
+            return
+        if (frame := station.source.frame) is not self._frame and frame is not None:
+            self._frame = frame
+            self.live.load(lambda: Picture.of(photos.for_display(frame, LIVE_SIDE)))
+        if status.fault:  # the last verdict must not seem to be the present part's
+            self.banner.show_result(None, status.fault)
+        elif station.latest and station.latest[0] is not self._result:
+            self._result, pixels = result, _ = station.latest
+            self.banner.show_result(result, about=result.path)
+            self.view.show_threshold(result.threshold)
+            self.view.load(
+                lambda: "No photo." if pixels is None else Picture.of(pixels, result.finding)
+            )
+        elif self._result is None:
+            self.banner.show_result(None, "No verdict")

@@ -1,0 +1,35 @@
+"""What a station on the line keeps in the project, so that a restart loses and repeats nothing."""
+
+from collections.abc import Iterable, Sequence
+
+from inspector.project.base import Base
+from inspector.storage import line
+from inspector.storage.history import Row
+from inspector.storage.line import Done
+
+
+class Arrivals(Base):
+    def done_among(self, paths: Sequence[str]) -> dict[str, Done]:
+        with self._database.reading() as sql:
+            return line.done_among(sql, paths)
+
+    def done_as(self, identity: str) -> list[Done]:
+        with self._database.reading() as sql:
+            return line.done_as(sql, identity)
+
+    def mark_done(self, files: Iterable[Done]) -> None:
+        with self._database.writing() as sql:
+            line.mark_done(sql, files)
+
+    def unsent(self, station: str, after: int, count: int) -> list[Row]:
+        with self._database.reading() as sql:
+            return line.unsent(sql, station, after, count)
+
+    def count_unsent(self, station: str) -> int:
+        with self._database.reading() as sql:
+            return line.count_unsent(sql, station)
+
+    def mark_sent(self, inspections: Sequence[int]) -> None:
+        if inspections:
+            with self._database.writing() as sql:
+                line.mark_sent(sql, inspections)

@@ -1,0 +1,110 @@
+"""Searching past inspections, looking at them again, and their trends."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from inspector.detection.verdict import Result, Verdict, judge, verdict_of
+from inspector.errors import InspectorError, PhotoError
+from inspector.evaluation import trends
+from inspector.evaluation.trends import Alarms, Trends
+from inspector.photos import Array
+from inspector.progress import OnProgress, Tracker, silent
+from inspector.project.reviews import Reviews
+from inspector.storage import history, kept, options
+from inspector.storage.history import ALL, Row, Search
+from inspector.storage.options import Keep
+
+REINSPECTING = "Inspecting again"
+
+
+@dataclass(frozen=True)
+class Reinspection:
+    version: int
+    judged: int
+    without_photo: int  # rows whose photo is neither kept nor still in its place
+    changed: list[tuple[Row, Verdict, float]]  # with the new verdict and score
+
+
+class History(Reviews):
+    def history(self, search: Search = ALL) -> Iterator[Row]:
+        """The row of every inspection that fits, with its time and any review, oldest first."""
+        return history.rows(self._database, search)
+
+    def recent(self, count: int, search: Search = ALL, before: int | None = None) -> list[Row]:
+        """Newest first. `before` is the id at which the last page ended."""
+        with self._database.reading() as sql:
+            return history.latest(sql, count, search, before)
+
+    def counts(self, search: Search = ALL) -> dict[str, int]:
+        """By verdict."""
+        with self._database.reading() as sql:
+            return history.counts(sql, search, get_args(Verdict))
+
+    def reopen(self, inspection: int) -> tuple[Array, Result]:
+        """The photo, and what its version sees in it at the threshold of that time."""
+        with self._database.reading() as sql:
+            row = history.row(sql, inspection)
+        finding = self.examine(pixels := self._photo_of(inspection), row["version"])
+        lines = row["threshold"], row["review_threshold"]
+        result = judge(row["path"], finding, *lines, row["version"])
+        return pixels, replace(result, id=inspection, stamp=self.stamp(inspection))
+
+    def reinspect(
+        self, number: int, search: Search = ALL, on_progress: OnProgress = silent
+    ) -> Reinspection:
+        """Judge stored photos with another version. Nothing goes on record."""
+        version, detector = self.version(number), self._detector(self.version(number).number)
+        tracker, total = Tracker(on_progress, {REINSPECTING: 1}), sum(self.counts(search).values())
+        changed, judged, done = [], 0, 0
+        for done, row in zip(range(1, total + 1), self.history(search), strict=False):
+            tracker.report(REINSPECTING, (done - 1) / total)
+            try:
+                found = detector.examine(self._photo_of(row["id"]))
+            except PhotoError:
+                continue
+            lines, judged = (version.threshold, version.review_threshold), judged + 1
+            if (verdict := verdict_of(found.score, found.obstacle is None, *lines)) != row[
+                "verdict"
+            ]:
+                changed.append((row, verdict, found.score))
+        return Reinspection(version.number, judged, done - judged, changed)
+
+    def trends(self, search: Search = ALL) -> Trends:
+        """Of the latest inspections that fit. Scores and places are those of one version."""
+        version = self.version(search.version)
+        with self._database.reading() as sql:
+            rows = history.figures(sql, search, trends.MOST_ROWS)
+        return trends.trends(rows, version.number)
+
+    def alarms(self) -> Alarms:
+        """What needs a person's attention now."""
+        version = self.version()
+        with self._database.reading() as sql:
+            rows = history.figures(sql, ALL, trends.WEAR_ROWS)
+        wear = trends.wear(rows, version.number, version.threshold)
+        return Alarms(trends.run_of_rejects(rows), self.lasting_shift(), wear)
+
+    def typical_part(self, number: int | None = None) -> Array:
+        """A good part, aligned as the places in `trends` are."""
+        version = self.version(number)
+        photo = min(self.version_photos(version.number), key=lambda p: p.id in version.odd_photos)
+        detector = self._strict_detector(version.number)
+        return detector.stage(photo.read()).crop[: detector.calibration.setup.window.size[1]]
+
+    def set_keeping(self, keep: Keep, megabytes: int) -> None:
+        """Say which inspected photos are kept, and in how much room. The oldest make way."""
+        if keep not in get_args(Keep) or not 0 <= megabytes < 10**9:
+            raise InspectorError("Keep rejects, all or none, in 0 MB or more.")
+        with self._database.writing() as sql:
+            options.change(sql, keep=keep, kept_megabytes=int(megabytes))
+            kept.trim(sql, self.folder, options.read(sql).budget)
+
+    def kept_bytes(self) -> int:
+        with self._database.reading() as sql:
+            return kept.used(sql)
+
+    def _photo_of(self, inspection: int) -> Array:
+        if (stamp := self.stamp(inspection)) is None:
+            raise PhotoError("The photo was not kept.")
+        return stamp.read()

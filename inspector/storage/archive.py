@@ -1,0 +1,108 @@
+"""A project as one ZIP file, and back. What is unpacked is data only, and stays in its folder."""
+
+import re
+import shutil
+import sqlite3
+import tempfile
+import zipfile
+import zlib
+from contextlib import closing, suppress
+from pathlib import Path
+
+from inspector.errors import InspectorError
+from inspector.progress import OnProgress, counting
+from inspector.storage import database, versions
+from inspector.storage.database import Database
+from inspector.storage.files import KEPT, PHOTOS, VERSIONS, replacing
+
+MEMBER = re.compile(
+    rf"{re.escape(database.FILE)}|{PHOTOS}/[0-9a-f]{{64}}(\.[a-z]+)?|{KEPT}/[0-9]+(\.[a-z]+)?"
+    rf"|{VERSIONS}/[0-9]+/(scene|backbone|detail|calibration|sketches)\.(onnx|safetensors|json|npy)"
+)
+MOST_SHRINKING = 500  # times; nothing that we pack gets smaller than that
+
+
+def pack(records: Database, file: Path, on_progress: OnProgress) -> None:
+    """Inspections may go on meanwhile. The records are those of one moment."""
+    project = records.folder
+    with tempfile.TemporaryDirectory() as temporary, replacing(file) as draft:
+        with (
+            closing(sqlite3.connect(Path(temporary, database.FILE))) as copy,
+            records.reading() as sql,
+        ):
+            sql.backup(copy)
+        with Database(Path(temporary)).reading() as sql:
+            names = [f"{PHOTOS}/{name}" for (name,) in sql.execute("SELECT file FROM photos")]
+            kept = [f"{KEPT}/{name}" for (name,) in sql.execute("SELECT file FROM kept")]
+            for version in versions.every(sql):
+                inside = (project / VERSIONS / str(version.number)).glob("*")
+                names += [path.relative_to(project).as_posix() for path in inside]
+        with zipfile.ZipFile(draft, "w", strict_timestamps=False) as archive:
+            archive.write(Path(temporary, database.FILE), database.FILE, zipfile.ZIP_DEFLATED, 1)
+            for name in counting(
+                on_progress, "Packing", list(filter(MEMBER.fullmatch, names + kept))
+            ):
+                try:
+                    archive.write(project / name, name)
+                except FileNotFoundError as error:
+                    if not name.startswith(KEPT):  # the disk budget may just have taken that one
+                        raise InspectorError(f"{project / name} is missing; restore it.") from error
+
+
+def unpack(file: Path, folder: Path, on_progress: OnProgress) -> None:
+    """`folder` appears whole or not at all."""
+    folder = folder.absolute()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InspectorError(f"{folder} holds other files; choose a new or empty folder.")
+    draft = folder.with_name(f".{folder.name}.part")
+    try:
+        with zipfile.ZipFile(file) as archive:
+            members = _checked_members(archive, file)
+            shutil.rmtree(draft, ignore_errors=True)  # left by an import that was killed
+            draft.mkdir(parents=True)
+            if sum(member.file_size for member in members) > shutil.disk_usage(draft).free:
+                raise InspectorError(f"The disk has too little room for {file}.")
+            for member in counting(on_progress, "Unpacking", members):
+                archive.extract(member, draft)
+        _check_records(draft, file)
+        with suppress(FileNotFoundError):
+            folder.rmdir()
+        draft.rename(folder)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+        raise InspectorError(f"{file} is not an exported project, or it is damaged.") from error
+    except OSError as error:
+        raise InspectorError(f"{file} cannot be imported: {error.strerror}.") from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _checked_members(archive: zipfile.ZipFile, file: Path) -> list[zipfile.ZipInfo]:
+    members = archive.infolist()
+    if database.FILE not in archive.namelist():
+        raise zipfile.BadZipFile
+    for member in members:
+        if not MEMBER.fullmatch(member.filename):
+            raise InspectorError(
+                f"{file} holds {member.filename!r}, which is no part of a project."
+            )
+    if sum(member.file_size for member in members) > MOST_SHRINKING * file.stat().st_size:
+        raise InspectorError(f"{file} unpacks to far more than any project of its size.")
+    return members
+
+
+def _check_records(draft: Path, file: Path) -> None:
+    try:
+        with Database(draft).writing() as sql:
+            if sql.execute(
+                "SELECT 1 FROM sqlite_master WHERE type IN ('trigger', 'view')"
+            ).fetchall():
+                raise InspectorError("Its records hold code.")
+            # Paths of another PC are never followed here, and its messages are not sent from here.
+            sql.execute("UPDATE results SET file = NULL WHERE file IS NOT NULL")
+            sql.execute("DELETE FROM outbox")
+            for version in versions.every(sql):
+                if version.active:
+                    versions.checked_folder(sql, draft, version.number)
+    except (InspectorError, ValueError, TypeError, KeyError) as error:
+        cause = str(error).replace(str(draft), file.name)
+        raise InspectorError(f"{file} cannot be imported. {cause}") from error

@@ -1,0 +1,90 @@
+"""Photos that were added, versions, and their thresholds."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from inspector.evaluation.comparison import Comparison
+from inspector.evaluation.holdout import Report
+from inspector.storage.album import Intake
+from inspector.storage.thresholds import Change
+from inspector.storage.versions import Version
+from inspector.wording.numbers import Table, count, fraction, moment, percent
+
+ZONE_NAMES = {"ignore": "Ignored", "part": "Added to the part", "background": "Not part"}
+
+
+def about_intake(intake: Intake) -> str:
+    labels = Counter(photo.label for photo in intake.added if photo.label)
+    kinds = ", ".join(f"{number} {label}" for label, number in labels.items())
+    text = f"Added {count(len(intake.added), 'photo')}" + (f" ({kinds})" if kinds else "")
+    batch = next((photo.batch for photo in intake.added), None)
+    text += f" to the batch {batch}." if batch else "."
+    if intake.duplicates:
+        text += f" Skipped {count(intake.duplicates, 'duplicate')}."
+    if intake.refused:
+        text += f" {len(intake.refused):,} could not be used."
+    return text
+
+
+def about_version(version: Version) -> str:
+    view = "the part, apart from its background" if version.has_background else "the whole frame"
+    base = f", building on version {version.based_on}" if version.based_on else ""
+    text = f"Trained on {count(version.photos, 'photo')}{base}. It inspects {view}."
+    if version.smallest_defect is None:
+        return f"{text} It did not reliably find planted spots of any size."
+    return (
+        f"{text} The smallest spot that it reliably finds is {version.smallest_defect} px across."
+    )
+
+
+def about_settings(version: Version) -> str:
+    named = (f"{name.replace('_', ' ')} {value}" for name, value in vars(version.settings).items())
+    return f"Made {moment(version.created)} with {', '.join(named)}."
+
+
+def about_threshold(version: Version) -> str:
+    source = {
+        "first": "from good photos alone, so the escape rate is unknown",
+        "holdout": f"chosen on the holdout for {version.goal}",
+        "person": "chosen by a person",
+    }[version.threshold_source]
+    review = version.review_threshold
+    zone = f" Scores from there up to {review:.3f} go to review." if review else ""
+    return f"Threshold {version.threshold:.3f}, {source}.{zone}"
+
+
+def changes(log: Iterable[Change]) -> Table:
+    def lines(value: float | None, review: float | None) -> str:
+        return "" if value is None else f"{value:.3f}" + (f" to {review:.3f}" if review else "")
+
+    return [("Time", "Name", "Version", "Old", "New", "Note")] + [
+        (
+            moment(change.time),
+            change.who or "automatic",
+            str(change.version),
+            lines(change.old, change.old_review),
+            lines(change.new, change.new_review),
+            change.note or (f"For {change.goal}" if change.source == "holdout" else ""),
+        )
+        for change in log
+    ]
+
+
+def compared(comparison: Comparison) -> Table:
+    def column(version: Version, report: Report) -> tuple[str, ...]:
+        return (
+            f"Version {version.number}{' (in use)' * version.active}",
+            fraction(report.escape_rate),
+            fraction(report.false_reject_rate),
+            percent(report.auroc),
+            f"{version.threshold:.3f}",
+            f"{version.smallest_defect} px" if version.smallest_defect else "-",
+            f"{version.photos:,}",
+        )
+
+    names = ("", "Escapes", "False rejects", "AUROC", "Threshold", "Smallest spot", "Photos")
+    columns = {
+        comparison.active.number: column(comparison.active, comparison.before),
+        comparison.other.number: column(comparison.other, comparison.after),
+    }
+    return list(zip(names, *columns.values(), strict=True))
