@@ -5,7 +5,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from inspector.settings import DETAILS, MODELS
+from inspector.models import MODELS, OPTIONS
+from inspector.settings import DETAILS
 
 Add = Callable[..., Any]
 
@@ -78,7 +79,7 @@ def _backbone(parser: argparse.ArgumentParser) -> None:
 
 def _train(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    parser.epilog = "A setting that is not given stays as in the last version."
+    parser.epilog = "A setting that is not given stays as in the active version."
     add("photos", metavar="PHOTOS", nargs="*")
     add("--batch", metavar="NAME", help="the batch that PHOTOS go into")
     _flag(add, "--activate", "use the new version at once")
@@ -88,6 +89,37 @@ def _train(parser: argparse.ArgumentParser) -> None:
     text = "treat everything in view as the part"
     add("--whole-frame", action=argparse.BooleanOptionalAction, help=text)
     add("--seed", type=int, metavar="N")
+
+
+def _options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("options of the models that have them").add_argument
+    for name, option in OPTIONS.items():
+        flag = f"--{name.replace('_', '-')}"
+        if option.kind is bool:
+            add(flag, action=argparse.BooleanOptionalAction, help=option.about)
+        elif option.choices:
+            add(flag, choices=option.choices, help=option.about)
+        else:
+            add(flag, type=option.kind, metavar="N", help=option.about)
+
+
+def _models(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="MODEL", help=f"of {', '.join(MODELS)}; or all")
+
+
+def _lengths(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("lengths", nargs="*", type=int, metavar="LENGTH")
+    parser.add_argument("--model", choices=list(MODELS)[1:], default="pca")
+    parser.add_argument("--examples", metavar="FILE", help="save reconstructions as one PNG")
+
+
+def _codes(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "With no option, it lists each photo's place on the map."
+    parser.add_argument("--version", type=int, metavar="N", help="the active one otherwise")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--nearest", metavar="FILE", help="list the photos whose codes are nearest to this one's")
+    add("--groups", type=int, nargs="?", const=0, metavar="K", help="group the rejected photos")
+    add("--kinds", nargs="*", metavar="FILE", help="suggest kinds for these, or unlabelled rejects")
 
 
 def _batches(parser: argparse.ArgumentParser) -> None:
@@ -166,6 +198,7 @@ def _inspect(parser: argparse.ArgumentParser) -> None:
     add("photos", metavar="PHOTOS", nargs="+")
     add("--maps", metavar="DIR", help="save each residual map there, as .npy")
     add("--heatmaps", metavar="DIR", help="save each photo with its heatmap there, as PNG")
+    add("--reconstructions", metavar="DIR", help="save what a pixel model makes of each photo")
     add("--report", metavar="FILE", help="write an HTML report on these photos")
 
 
@@ -246,7 +279,7 @@ def _file(parser: argparse.ArgumentParser) -> None:
 COMMANDS: dict[str, tuple[str, list[Callable[[argparse.ArgumentParser], None]]]] = {
     "window": ("open the window", []),
     "demo": ("make an example project and open it", [_backbone]),
-    "train": ("add photos of good parts and make a new version", [_train, _backbone]),
+    "train": ("add photos of good parts and make a new version", [_train, _options, _backbone]),
     "batches": ("list, add, include or leave out batches of good photos", [_batches, _json]),
     "photos": ("list, remove or relabel the project's photos", [_photos, _json]),
     "versions": ("list, compare or activate versions", [_versions, _json]),
@@ -254,6 +287,12 @@ COMMANDS: dict[str, tuple[str, list[Callable[[argparse.ArgumentParser], None]]]]
     "holdout": ("add labelled photos", [_holdout, _good]),
     "threshold": ("show, change or lock the threshold", [_threshold, _name, _json]),
     "experiment": ("judge parts under old and new conditions", [_experiment, _good, _json]),
+    "models": (
+        "train several models, and rank them on the holdout",
+        [_models, _options, _backbone, _json],
+    ),
+    "lengths": ("try a pixel model with codes of several lengths", [_lengths, _options, _json]),
+    "codes": ("map, group and classify photos by their codes", [_codes, _json]),
     "report": ("write a version's validation as HTML", [_file, _report]),
     "inspect": ("judge photos", [_inspect, _lot, _json, _csv]),
     "watch": ("judge each photo that arrives in a folder", [_watch, _lot, _station, _json]),

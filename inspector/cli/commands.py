@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Callable
 
-from inspector.cli import inspecting, opening, records, training, tuning, watching
+from inspector.cli import inspecting, opening, records, studying, training, tuning, watching
 
 BY_NAME: dict[str, Callable[[Namespace], bool]] = {
     command.__name__.rstrip("_"): command
@@ -13,6 +13,7 @@ BY_NAME: dict[str, Callable[[Namespace], bool]] = {
         *(tuning.holdout, tuning.threshold, tuning.experiment, tuning.report),
         *(inspecting.inspect, inspecting.review, inspecting.shift, watching.watch, watching.camera),
         *(records.history, records.trends, records.reinspect, records.keep),
+        *(studying.models, studying.lengths, studying.codes),
         *(records.export, records.import_),
     )
 }

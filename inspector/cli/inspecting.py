@@ -33,6 +33,9 @@ def inspect(options: Namespace) -> bool:
             if options.heatmaps:
                 file = project.save_heatmap(result, options.heatmaps)
                 row["heatmap"] = file and str(file)
+            if options.reconstructions:
+                file = project.save_reconstruction(result, options.reconstructions)
+                row["reconstruction"] = file and str(file)
             print_json(row) if options.json else print(line(result))
             if write:
                 write(row)

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from inspector import photos as photo_files
 from inspector import wording
 from inspector.cli.console import print_json, print_table, progress_shown, say, tell
+from inspector.cli.studying import model_options
 from inspector.errors import InspectorError
 from inspector.project import Project
 
@@ -13,12 +14,12 @@ SHORT_ID = 10  # characters
 
 
 def train(options: Namespace) -> bool:
-    names = ("model", "detail", "whole_frame", "seed")
+    names = ("detail", "whole_frame", "seed")
     given = {name: value for name in names if (value := getattr(options, name)) is not None}
     with Project.on_trial(options.project) as project, progress_shown() as show:
         training = project.train(
             options.photos,
-            replace(project.last_settings(), **given),
+            replace(project.settings(), **given).changed(options.model, **model_options(options)),
             batch=options.batch,
             activate=options.activate,
             afresh=options.afresh,

@@ -24,6 +24,7 @@ class Calibration:
     view: ViewLimits
     typical_residual: float  # of good photos kept aside; it is 1 on the score's scale
     first_threshold: float
+    on_pixels: bool  # the model rebuilds pixels, whose small differences need 32 bits
 
     def save(self, folder: Path) -> None:
         (folder / CALIBRATION).write_bytes(msgspec.json.encode(self, enc_hook=_from_array))

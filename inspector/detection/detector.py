@@ -21,6 +21,7 @@ from inspector.photos import Array, Size, size_of
 
 CLEAR_DEFECT = 1.6  # of the first threshold
 WRONG_COUNT = 1.6  # of the first threshold: the score of a photo with too few or too many parts
+FOCUS = 10  # the power of its residual by which a cell counts in the photo's code
 SKETCH_GRID = 3  # along each side
 
 
@@ -39,17 +40,25 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Study:
+    finding: Finding
+    crop: Array  # the aligned part, as BGR bytes
+    code: Array  # a vector
+    rebuilt: Array | None  # the crop as a pixel model rebuilds it, smaller
+
+
+@dataclass(frozen=True)
 class Networks:
     scene: Network
     backbone: Network
     detail: Network
 
     @classmethod
-    def load(cls, folder: Path) -> "Networks":
+    def load(cls, folder: Path, exact: bool) -> "Networks":
         return cls(
             Network(folder / SCENE, exact=True),
-            Network(folder / BACKBONE),
-            Network(folder / DETAIL),
+            Network(folder / BACKBONE, exact),
+            Network(folder / DETAIL, exact),
         )
 
 
@@ -61,7 +70,8 @@ class Detector:
 
     @classmethod
     def load(cls, folder: Path) -> "Detector":
-        return cls(Networks.load(folder), Calibration.load(folder))
+        calibration = Calibration.load(folder)
+        return cls(Networks.load(folder, calibration.on_pixels), calibration)
 
     def to_bytes(self, photo: Array) -> Array:
         known = self.calibration
@@ -87,12 +97,26 @@ class Detector:
 
     def examine(self, photo: Array) -> Finding:
         """`photo` is BGR, 8 or 16 bits, of any size."""
-        known, networks, leniency = self.calibration, self.networks, self.leniency
-        setup, size = known.setup, size_of(photo)
         staged = self.stage(photo)
+        residual = self.networks.detail(self.networks.backbone(staged.crop))
+        return self._finding(staged, residual, size_of(photo))
+
+    def study(self, photo: Array) -> Study:
+        staged = self.stage(photo)
+        residual, code, *rebuilt = self.networks.detail.outputs(self.networks.backbone(staged.crop))
+        finding = self._finding(staged, residual, size_of(photo))
+        if code.ndim > 1:  # one for each cell: those where the part looks most unusual stand for it
+            weights = (finding.heat.cells / (finding.heat.cells.max() + 1e-9)) ** FOCUS + 1e-9
+            code = np.tensordot(weights / weights.sum(), code, 2)
+        return Study(
+            finding, staged.crop, code, cv2.convertScaleAbs(rebuilt[0]) if rebuilt else None
+        )
+
+    def _finding(self, staged: Staged, residual: Array, size: Size) -> Finding:
+        known, setup, leniency = self.calibration, self.calibration.setup, self.leniency
         light, view = staged.lit.light, View.of(staged, setup)
 
-        residual = networks.detail(networks.backbone(staged.crop)) / known.typical_residual
+        residual = residual / known.typical_residual
         placements, weight = setup.placements(staged.poses, size), self._watched(staged.weight)
         fewest = math.ceil(leniency.smallest_area / zoom_of(placements[0]) ** 2)
         cells = zones.without_small(heat.smooth(residual, weight), fewest)

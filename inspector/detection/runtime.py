@@ -20,7 +20,7 @@ def _core() -> Any:
 
 
 class Network:
-    """One picture or feature grid in, one out; the batch axis is added and removed here."""
+    """One picture or feature grid in; the batch axis is added and removed here."""
 
     def __init__(self, file: Path, exact: bool = False) -> None:
         """`exact` keeps float32 on processors that would otherwise use 16 bits."""
@@ -33,6 +33,9 @@ class Network:
         self._lock = threading.Lock()
 
     def __call__(self, values: Array) -> Array:
+        """The first output."""
+        return self.outputs(values)[0]
+
+    def outputs(self, values: Array) -> list[Array]:
         with self._lock:
-            result: Array = self._request.infer([values[None]])[0][0]
-        return result
+            return [output[0] for output in self._request.infer([values[None]]).to_tuple()]

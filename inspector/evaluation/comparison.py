@@ -1,10 +1,11 @@
-"""Two versions side by side on one holdout, each at its own threshold."""
+"""Versions side by side on one holdout."""
 
 from dataclasses import dataclass
 
 from inspector.detection.verdict import Verdict
 from inspector.evaluation.holdout import Holdout, Report
 from inspector.evaluation.labels import GOOD
+from inspector.evaluation.rates import Rate
 from inspector.storage.album import Photo
 from inspector.storage.versions import Version
 
@@ -29,6 +30,17 @@ class Comparison:
     before: Report  # of the active version
     after: Report
     changed: list[Changed]  # those that are now wrong first
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """Errors are at the threshold that rejects at most 5% of the holdout's good photos."""
+
+    version: Version
+    auroc: float
+    escapes: Rate
+    false_rejects_under_shift: Rate
+    ms: float  # per photo, without reading it
 
 
 def compare(active: Version, before: Holdout, other: Version, after: Holdout) -> Comparison:

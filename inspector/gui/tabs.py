@@ -11,6 +11,7 @@ from inspector.gui.pages.conditions import ConditionsPage
 from inspector.gui.pages.history import HistoryPage
 from inspector.gui.pages.inspect import InspectPage
 from inspector.gui.pages.line import LinePage
+from inspector.gui.pages.models import ModelsPage
 from inspector.gui.pages.threshold import ThresholdPage
 from inspector.gui.pages.train import TrainPage
 from inspector.gui.pages.versions import VersionsPage
@@ -30,6 +31,7 @@ class Pages(QTabWidget):
         self.train, self.inspect = TrainPage(project), InspectPage(project)
         self.threshold, self.zones = ThresholdPage(project), ZonesPage(project)
         self.versions, self.conditions = VersionsPage(project), ConditionsPage(project)
+        self.models = ModelsPage(project)
         self.line, self.history = LinePage(project), HistoryPage(project)
         self.line.judged.connect(self.inspect.list.add)
         self._pages: dict[str, Page] = {
@@ -41,6 +43,7 @@ class Pages(QTabWidget):
             "Zones": self.zones,
             "Versions": self.versions,
             "Conditions": self.conditions,
+            "Models": self.models,
         }
         for number, (name, page) in enumerate(self._pages.items(), 1):
             self.addTab(page, f"&{number}  {name}")

@@ -44,5 +44,10 @@ def train(
     )
 
 
+def on_project(folder: Path, call: Callable[..., Any], *arguments: Any) -> Any:
+    """A method of `Project`, for a process of its own. The last argument receives the progress."""
+    return call(Project(folder), *arguments)
+
+
 def build_demo(folder: Path, backbone: str | None, report: OnProgress) -> Path:
     return demo.build(folder, backbone, report).folder

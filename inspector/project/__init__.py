@@ -2,15 +2,14 @@
 
 from inspector.project.arrivals import Arrivals
 from inspector.project.exports import Exports
-from inspector.project.history import History
 from inspector.project.inspection import Inspection
-from inspector.project.training import Training, Versions
+from inspector.project.training import Training
 from inspector.project.zones import Zones
 
 __all__ = ["Project", "Training"]
 
 
-class Project(Arrivals, Exports, History, Inspection, Versions, Zones):
+class Project(Arrivals, Exports, Inspection, Zones):
     """A folder with photos, trained versions and a history.
 
     Long calls block. Their `on_progress` receives reports and may raise `Cancelled`; a call that

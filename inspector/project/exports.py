@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from inspector import overlay, photos, wording
 from inspector.detection.verdict import Result, judge
 from inspector.errors import InspectorError, PhotoError
@@ -14,7 +16,7 @@ from inspector.evaluation.histogram import Histogram
 from inspector.evaluation.holdout import Scored
 from inspector.photos import Array, PathLike
 from inspector.progress import OnProgress, counting, silent
-from inspector.project.thresholds import Thresholds
+from inspector.project.models import Models
 from inspector.reports.table import HISTORY_COLUMNS, csv_file
 from inspector.storage import archive, history
 from inspector.storage.history import ALL, Search
@@ -27,7 +29,7 @@ INDEPENDENCE = {
 }
 
 
-class Exports(Thresholds):
+class Exports(Models):
     def export_to(self, file: PathLike, on_progress: OnProgress = silent) -> None:
         """The whole project as one file, for `Project.import_from`."""
         with _writing(file):
@@ -56,6 +58,17 @@ class Exports(Thresholds):
             raise InspectorError(f"{result.path} gets no heatmap. {error}") from error
         with _writing(file):
             photos.write(file, overlay.heatmap(photos.for_display(photo), result))
+        return file
+
+    def save_reconstruction(self, result: Result, folder: PathLike) -> Path | None:
+        """The photo beside what a pixel model makes of it, as PNG."""
+        if result.finding is None:
+            return None
+        if (rebuilt := self.reconstruction(photo := result.photo(), result.version)) is None:
+            raise InspectorError("The standard model rebuilds features, not a picture to look at.")
+        file = Path(folder, f"{result.id:06}-rebuilt-{Path(result.path).stem[:50]}.png")
+        with _writing(file):
+            photos.write(file, np.hstack([photos.for_display(p) for p in (photo, rebuilt)]))
         return file
 
     def save_heatmaps(

@@ -1,6 +1,6 @@
 """Making versions, comparing them, and choosing the one that judges."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from sqlite3 import Connection
@@ -10,6 +10,7 @@ from inspector.detection.detector import Detector
 from inspector.detection.zones import Leniency, Zone
 from inspector.errors import InspectorError
 from inspector.evaluation.comparison import Comparison, compare
+from inspector.models import STANDARD
 from inspector.photos import PathLike
 from inspector.progress import OnProgress, silent
 from inspector.project.base import Sources
@@ -44,12 +45,12 @@ class Versions(Thresholds):
     ) -> Training:
         """Add `sources` as a batch, and make a new version from all included batches.
 
-        Without `settings`, those of the last version stay. Unless `afresh`, a few more photos are
+        Without `settings`, those of the active version stay. Unless `afresh`, a few more photos are
         learned on top of an earlier version. `backbone` is a folder with the pretrained weights.
         """
         from inspector.training.pretrained import find_weights
 
-        paths, settings = photos.find(sources), settings or self.last_settings()
+        paths, settings = photos.find(sources), settings or self.settings()
         if batch is not None:
             self._require_included(batch)
         with workspace(self._database) as work:
@@ -74,6 +75,8 @@ class Versions(Thresholds):
                     self.version(base).odd_photos,
                 )
                 order = replace(order, base=plan.Base(*earlier))
+            elif not afresh:
+                order = replace(order, view=self._view(good, settings, zones))
             (trained := work / "version").mkdir()
             outcome = pipeline.train(order, trained, on_progress)
             scores = self._score_new(trained, zones, on_progress)
@@ -91,8 +94,9 @@ class Versions(Thresholds):
                     versions.activate(sql, number)
         return Training(self.version(number), intake)
 
-    def last_settings(self) -> Settings:
-        return next((version.settings for version in reversed(self.versions())), Settings())
+    def settings(self) -> Settings:
+        """Those of the active version, or else the defaults."""
+        return next((version.settings for version in self.versions() if version.active), Settings())
 
     def compare(self, number: int, on_progress: OnProgress = silent) -> Comparison:
         """This version beside the active one, on the holdout."""
@@ -124,23 +128,39 @@ class Versions(Thresholds):
 
     def _base(self, good: Sequence[Photo], settings: Settings, zones: list[Zone]) -> int | None:
         """The latest version that lacks only a few of these photos, and has learned no others."""
-        ids, every = {photo.id for photo in good}, {v.number: v for v in self.versions()}
-        for version in reversed(every.values()):
+        ids = {photo.id for photo in good}
+        for version, own in self._usable(zones) if settings.model == STANDARD else ():
             root = version
             while root.based_on:
-                root = every[root.based_on]
-            if (
-                version.settings == settings
-                and _corrections(version.zones) == _corrections(zones)
-                and len(ids) <= MOST_GROWTH * root.photos
-                and {photo.id for photo in self.version_photos(version.number)} < ids
-            ):
-                try:
-                    self._checked_folder(version.number)
-                except InspectorError:  # a new training is the way out of a damaged version
-                    continue
+                root = self.version(root.based_on)
+            few_more = own < ids and len(ids) <= MOST_GROWTH * root.photos
+            if version.settings == settings and few_more and self._is_whole(version):
                 return version.number
         return None
+
+    def _view(self, good: Sequence[Photo], settings: Settings, zones: list[Zone]) -> Path | None:
+        """For a pixel model: a version that has found and aligned the part in these very photos."""
+        for version, own in self._usable(zones) if settings.model != STANDARD else ():
+            alike = (
+                replace(version.settings, model=settings.model, options=settings.options)
+                == settings
+            )
+            if alike and own == {photo.id for photo in good} and self._is_whole(version):
+                return self._checked_folder(version.number)
+        return None
+
+    def _usable(self, zones: list[Zone]) -> Iterator[tuple[Version, set[str]]]:
+        """Versions with the same corrections to the outline, newest first, with their photos."""
+        for version in reversed(self.versions()):
+            if _corrections(version.zones) == _corrections(zones):
+                yield version, {photo.id for photo in self.version_photos(version.number)}
+
+    def _is_whole(self, version: Version) -> bool:
+        """A new training is the way out of a damaged version, so that is no error here."""
+        try:
+            return bool(self._checked_folder(version.number))
+        except InspectorError:
+            return False
 
     def _score_new(self, trained: Path, zones: list[Zone], on_progress: OnProgress) -> Scores:
         if not (holdout := self.holdout_photos()):

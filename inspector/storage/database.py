@@ -50,6 +50,7 @@ CREATE TABLE versions (
     checksums TEXT NOT NULL,
     has_background INTEGER NOT NULL,
     smallest_defect INTEGER,
+    seconds REAL NOT NULL,  -- that the training took
     active INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE version_photos (

@@ -26,6 +26,7 @@ class Outcome:
     has_background: bool
     smallest_defect: int | None
     built_on_base: bool
+    seconds: float
     kept_aside: Collection[str]
     odd: Collection[str]
 
@@ -39,6 +40,7 @@ class Version:
     based_on: int | None  # the version whose networks it was trained on from
     has_background: bool
     smallest_defect: int | None  # pixels across; None if it could not be measured
+    seconds: float  # that the training took
     active: bool
     threshold: float
     review_threshold: float | None
@@ -56,7 +58,7 @@ class Version:
 def every(sql: Connection) -> list[Version]:
     rows = sql.execute(
         "SELECT number, created, settings, zones, based_on, has_background, smallest_defect,"
-        " active, (SELECT count(*) FROM version_photos WHERE version = number),"
+        " seconds, active, (SELECT count(*) FROM version_photos WHERE version = number),"
         " (SELECT json_group_array(photo) FROM version_photos WHERE version = number AND odd)"
         " FROM versions ORDER BY number"
     ).fetchall()
@@ -64,13 +66,14 @@ def every(sql: Connection) -> list[Version]:
     return [
         Version(
             number=number,
-            created=created,
-            settings=Settings(**json.loads(settings)),
+            created=made,
+            settings=Settings(**json.loads(chosen)),
             zones=msgspec.json.decode(zones, type=tuple[Zone, ...]),
             based_on=base,
             has_background=bool(belt),
             smallest_defect=smallest,
-            active=bool(active),
+            seconds=took,
+            active=bool(on),
             threshold=lines[number].new,
             review_threshold=lines[number].new_review,
             threshold_source=lines[number].source,
@@ -78,7 +81,7 @@ def every(sql: Connection) -> list[Version]:
             photos=photos,
             odd_photos=tuple(json.loads(odd)),
         )
-        for number, created, settings, zones, base, belt, smallest, active, photos, odd in rows
+        for number, made, chosen, zones, base, belt, smallest, took, on, photos, odd in rows
     ]
 
 
@@ -95,7 +98,7 @@ def add(
     """Move the folder `trained` into the project as its next version, and return the number."""
     ((number,),) = sql.execute(
         "INSERT INTO versions (created, settings, zones, based_on, checksums, has_background,"
-        " smallest_defect) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING number",
+        " smallest_defect, seconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
         (
             now(),
             json.dumps(asdict(settings)),
@@ -104,6 +107,7 @@ def add(
             json.dumps(checksums(trained)),
             outcome.has_background,
             outcome.smallest_defect,
+            outcome.seconds,
         ),
     ).fetchall()
     rows = [(number, key, key in outcome.kept_aside, key in outcome.odd) for key in ids]

@@ -13,7 +13,6 @@ from inspector.training import loop
 from inspector.training.shelf import Shelf
 
 WIDTH = 192
-DROPOUT = 0.3
 BATCH = 4
 PEAK_RATE = 0.003
 PASTED, LARGEST_PASTE = 8, 5  # rectangles for every 400 cells, and their side in cells
@@ -41,31 +40,33 @@ class Block(nn.Module):
 
 
 class DetailNetwork(nn.Module):
-    """Features (N, rows, columns, channels) -> the residual of each cell (N, rows, columns)."""
+    """Features (N, rows, columns, channels) -> the residual and the code of each cell."""
 
-    def __init__(self, mean: Tensor, rows: int, columns: int) -> None:
+    def __init__(self, mean: Tensor, rows: int, columns: int, dropout: float) -> None:
         super().__init__()
         self.mean = nn.Buffer(mean)
         self.encode = nn.Linear(len(mean), WIDTH)
         self.place = nn.Parameter(torch.zeros(rows, columns, WIDTH))
-        self.first = nn.Sequential(nn.Dropout(DROPOUT), Block())
+        self.first = nn.Sequential(nn.Dropout(dropout), Block())
         self.down = nn.Conv2d(WIDTH, WIDTH, 2, 2)
         self.coarse = nn.Sequential(Block(), Block())
         self.whole = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.GELU(), nn.Linear(WIDTH, WIDTH))
         self.up = nn.Upsample(scale_factor=2)
         self.decode = nn.Sequential(Block(), nn.Linear(WIDTH, len(mean)))
 
-    def rebuild(self, features: Tensor) -> Tensor:
+    def rebuild(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """The features, and the encoder's output that they were rebuilt from."""
         rows, columns = self.place.shape[:2]
         fine = self.first(self.encode(features - self.mean) + self.place)
         even = functional.pad(fine, (0, 0, 0, columns % 2, 0, rows % 2))
         coarse = self.coarse(on_grid(self.down, even))
         coarse = coarse + self.whole(coarse.mean((1, 2), keepdim=True))
         rebuilt: Tensor = self.decode(fine + on_grid(self.up, coarse)[:, :rows, :columns])
-        return rebuilt + self.mean
+        return rebuilt + self.mean, fine
 
-    def forward(self, features: Tensor) -> Tensor:
-        return (self.rebuild(features) - features).square().sum(-1).sqrt()
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        rebuilt, code = self.rebuild(features)
+        return (rebuilt - features).square().sum(-1).sqrt(), code
 
 
 def train_detail(
@@ -87,20 +88,20 @@ def train_detail(
         return on_part.clamp(min=BACKGROUND_IMPORTANCE)
 
     mean = torch.stack([load([place]).mean((0, 1, 2)) for place in fitted[:200]]).mean(0)
-    network = DetailNetwork(mean, *shelf.shape[:2]).to(device)
+    network = DetailNetwork(mean, shelf.shape[0], shelf.shape[1], course.option("dropout")).to(device)
 
     def batch_loss() -> Tensor:
         places = random.choice(fitted, BATCH).tolist()
         clean = load(places)
         with loop.mixed_precision():
-            rebuilt = network.rebuild(_corrupt(random, clean))
+            rebuilt, _ = network.rebuild(_corrupt(random, clean))
         errors = (rebuilt - clean).square().mean(-1) * importance(places)
         # Rare looks of a good part would otherwise be learned last, and then pass for defects.
         return (errors * (errors / errors.mean()).detach()).mean()
 
     def kept_aside_loss() -> float:
         errors = [
-            network(load([place])).square() * importance([place]) / len(mean)
+            network(load([place]))[0].square() * importance([place]) / len(mean)
             for place in kept_aside[:MOST_CHECKED]
         ]
         return float(torch.stack([e.square().mean() / e.mean() for e in errors]).log().mean().exp())

@@ -23,7 +23,9 @@ def export(network: nn.Module, example: Tensor, file: Path) -> Path:
 
 def save_weights(network: nn.Module, file: Path) -> None:
     """Beside the ONNX graph `file`."""
-    weights = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
+    weights = {
+        name: tensor.cpu().contiguous().clone() for name, tensor in network.state_dict().items()
+    }
     file.with_suffix(".safetensors").write_bytes(save(weights))
 
 

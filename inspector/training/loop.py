@@ -2,13 +2,16 @@
 
 import copy
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from inspector.errors import InspectorError
+from inspector.models import MODELS, STANDARD
 from inspector.progress import Tracker
+from inspector.settings import Settings
 
 CHECKS = 12  # times during a training that the photos kept aside are looked at
 CHECK_EVERY = 80  # steps, at the most often
@@ -22,7 +25,21 @@ class Course:
     steps: int
     tracker: Tracker
     stage: str
+    settings: Settings | None = None  # whose options apply to this network
     start: Mapping[str, Tensor] | None = None  # the weights of an earlier version
+    span: tuple[float, float] = (0, 1)  # of the stage
+
+    def option(self, name: str) -> Any:
+        return (MODELS[STANDARD] | (self.settings.options if self.settings else {}))[name]
+
+    def part(self, begin: float, end: float) -> "Course":
+        """Between these shares of it."""
+        return replace(
+            self, steps=round((end - begin) * self.steps), span=(self.at(begin), self.at(end))
+        )
+
+    def at(self, share: float) -> float:
+        return self.span[0] + share * (self.span[1] - self.span[0])
 
 
 def device() -> torch.device:
@@ -49,7 +66,9 @@ def fit(
     steps = course.steps
     if course.start is not None:
         network.load_state_dict(course.start)
-    optimiser = torch.optim.AdamW(network.parameters(), peak_rate, fused=True)
+    optimiser = torch.optim.AdamW(
+        network.parameters(), peak_rate, weight_decay=course.option("weight_decay"), fused=True
+    )
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, peak_rate, total_steps=steps, pct_start=0.15
     )
@@ -70,13 +89,13 @@ def fit(
             network.eval()
             with torch.no_grad():
                 checked = kept_aside_loss()
-            if checked < lowest and course.start is None:
+            if checked < lowest and course.start is None and course.option("early_stopping"):
                 lowest, best_weights = checked, copy.deepcopy(network.state_dict())
         if checked is not None or step % REPORT_EVERY == 0:
             mean = torch.stack(recent).mean()
             if not mean.isfinite():
                 raise InspectorError("Training broke down; try again with another seed.")
-            course.tracker.report(course.stage, step / steps, float(mean), checked)
+            course.tracker.report(course.stage, course.at(step / steps), float(mean), checked)
             recent.clear()
     if best_weights is not None:
         network.load_state_dict(best_weights)

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from inspector.detection.runtime import Network
 from inspector.detection.stage import Setup, stage
 from inspector.detection.view import View, ViewLimits
 from inspector.errors import InspectorError
+from inspector.models import STANDARD
 from inspector.photos import Array
 from inspector.progress import OnProgress
 from inspector.storage.versions import Outcome
@@ -23,6 +25,7 @@ from inspector.training import calibrate, changes, likeness, outlines
 from inspector.training.backbone import export_backbone
 from inspector.training.detail import train_detail
 from inspector.training.export import export, save_weights
+from inspector.training.family.graphs import Front, train_pixels
 from inspector.training.plan import CALIBRATING, DESCRIBING, LEARNING_PART, Order, Plan
 from inspector.training.setup import Outgrown, learn_setup
 from inspector.training.shelf import Shelf
@@ -47,8 +50,10 @@ def train(order: Order, folder: Path, on_progress: OnProgress) -> Outcome:
 
 
 def _train(plan: Plan, folder: Path) -> Outcome:
-    good, base = plan.good, plan.order.base
+    good, base, start = plan.good, plan.order.base, time.monotonic()
     setup, scene = learn_setup(plan, folder)
+    if on_pixels := plan.order.settings.model != STANDARD:
+        plan.reseed()  # so that it does not matter whether the view was learned or taken over
     plan.tracker.report(DESCRIBING)
     backbone = _backbone(plan, setup, scene, folder / BACKBONE)
     with tempfile.TemporaryFile(dir=folder) as file:
@@ -69,7 +74,7 @@ def _train(plan: Plan, folder: Path) -> Outcome:
     typical = alike.flattery * float(np.median(residuals))
     threshold = calibrate.first_threshold(residuals / np.median(residuals))
     size = plan.size if plan.one_shape else None
-    Calibration(size, plan.white, setup, limits, typical, threshold).save(folder)
+    Calibration(size, plan.white, setup, limits, typical, threshold, on_pixels).save(folder)
     _save_sketches(plan, described.sketches, folder / SKETCHES)
     detector = Detector(Networks(scene, backbone, detail), Calibration.load(folder))
     return Outcome(
@@ -77,6 +82,7 @@ def _train(plan: Plan, folder: Path) -> Outcome:
         has_background=setup.has_background,
         smallest_defect=calibrate.smallest_defect(detector, plan, kept_aside),
         built_on_base=base is not None,
+        seconds=time.monotonic() - start,
         kept_aside={good[number].id for number in plan.kept_aside},
         odd={good[number].id for number in (*empty, *alike.odd)}
         | set(base.odd if base else ()) - {photo.id for photo in good},
@@ -95,6 +101,8 @@ def _backbone(plan: Plan, setup: Setup, scene: Network, file: Path) -> Network:
     if base := plan.order.base:
         return Network(Path(shutil.copyfile(base.folder / BACKBONE, file)))
     crops = [stage(scene, setup, plan.read(n)).crop for n in plan.fitted[:MOST_QUANTISED]]
+    if plan.order.settings.model != STANDARD:
+        return Network(export(Front(), torch.from_numpy(crops[0])[None], file), exact=True)
     return Network(export_backbone(plan.order.backbone_weights, crops, file))
 
 
@@ -124,14 +132,17 @@ def _describe(
 def _learn_detail(
     plan: Plan, described: Described, kept_aside: list[int], empty: list[int], file: Path
 ) -> Network:
+    network: torch.nn.Module
     photos = plan.mixed(3 * len(plan.fitted) // 2) if plan.order.base else plan.fitted
     fitted = [number for number in photos if number not in empty]
     copies = [place for place, n in enumerate(plan.copied, plan.count) if n not in empty]
     if plan.order.base:  # they are fewer, and must count for as much
         copies *= 3
     course, shelf = plan.course(LEARNING_PART, plan.detail_steps, DETAIL), described.shelf
-    network = train_detail(
-        shelf, described.weights, fitted + copies, kept_aside, course, plan.random
-    )
-    save_weights(network, file)
-    return Network(export(network, torch.zeros(1, *shelf.shape), file))
+    places, settings = (fitted + copies, kept_aside), plan.order.settings
+    if settings.model == STANDARD:
+        network = train_detail(shelf, described.weights, *places, course, plan.random)
+        save_weights(network, file)
+    else:
+        network = train_pixels(shelf, *places, settings, course, plan.random)
+    return Network(export(network, torch.zeros(1, *shelf.shape), file), settings.model != STANDARD)

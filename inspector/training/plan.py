@@ -8,12 +8,14 @@ import numpy as np
 import torch
 
 from inspector import photos
+from inspector.detection.calibration import DETAIL
 from inspector.detection.obstacles import SAME_SHAPE
 from inspector.detection.zones import Zone
 from inspector.errors import InspectorError
+from inspector.models import STANDARD
 from inspector.photos import Array
 from inspector.progress import OnProgress, Tracker
-from inspector.settings import Settings
+from inspector.settings import CELLS, Settings
 from inspector.storage.album import Photo
 from inspector.training.export import load_weights
 from inspector.training.loop import Course
@@ -32,9 +34,9 @@ KEPT_ASIDE_SHARE, FEWEST_KEPT_ASIDE, MOST_KEPT_ASIDE = 0.2, 3, 60
 MOST_OUTLINED = 40  # photos; enough to teach the scene autoencoder
 MOST_NEW_OUTLINED = 6  # of those, when an earlier version outlines the rest
 MOST_MEASURED = 200  # photos; enough to show how the light varies
-CELLS = 400  # at the usual detail
 SCENE_STEPS = 600
 FEWEST_STEPS, STEPS_PER_PHOTO, MOST_STEPS = 600, 10, 2000
+PIXEL_STEPS = 1200
 CHANGED_COPIES, MOST_COPIES_EACH = 160, 6
 LONGEST_STRIP = 100  # a photo's long side over its short one
 # When building on an earlier version: the shares of the steps and of the changed copies.
@@ -62,6 +64,7 @@ class Order:
     backbone_weights: Path
     zones: Sequence[tuple[Zone, Photo]] = ()  # each with the photo that it was drawn on
     base: Base | None = None
+    view: Path | None = None  # a version of another model, whose view of these photos is taken over
 
 
 class Plan:
@@ -81,8 +84,7 @@ class Plan:
         self.one_shape = np.mean(np.abs(shapes - np.median(shapes)) <= SAME_SHAPE) >= 0.9
         self.corrections = [pair for pair in order.zones if pair[0].kind != "ignore"]
 
-        self.random = np.random.default_rng(settings.seed)
-        torch.manual_seed(settings.seed)
+        self.reseed()
         self.good = self._rehearsed(base) if base else good
         self.count = len(self.good)
         self._share_out(self.random.permutation(self.count).tolist())
@@ -95,8 +97,13 @@ class Plan:
         self.cells = CELLS * settings.detail**2
         self.scene_steps = round(scene * SCENE_STEPS * settings.effort**0.5)
         steps = min(MOST_STEPS, FEWEST_STEPS + STEPS_PER_PHOTO * (len(good) - len(self.kept_aside)))
+        steps = steps if settings.model == STANDARD else PIXEL_STEPS
         self.detail_steps = max(20, round(detail * settings.effort * steps))
         self.tracker = Tracker(on_progress, self._costs())
+
+    def reseed(self) -> None:
+        self.random = np.random.default_rng(self.order.settings.seed)
+        torch.manual_seed(self.order.settings.seed)
 
     def read(self, photo: int | Photo) -> Array:
         """BGR bytes."""
@@ -113,7 +120,9 @@ class Plan:
         """For the network that is saved as `graph`."""
         base = self.order.base
         start = load_weights(base.folder / graph) if base else None
-        return Course(steps, self.tracker, stage, start)
+        return Course(
+            steps, self.tracker, stage, self.order.settings if graph == DETAIL else None, start
+        )
 
     def _rehearsed(self, base: Base) -> list[Photo]:
         """The new photos, and enough of the old ones that those are not forgotten."""
@@ -139,15 +148,16 @@ class Plan:
         """The rough seconds of each stage on two cores. Only their proportions matter."""
         fineness, measured = self.cells / CELLS, min(self.count, MOST_MEASURED)
         decoding = 7e-9 * self.size[0] * self.size[1]
-        scene = 0.016 * self.scene_steps
+        scene, view = 0.016 * self.scene_steps, self.order.view is None
+        exact = self.order.settings.options.get("solver") == "exact"
         return {
-            READING: (0.002 + decoding) * measured,
-            OUTLINING: 0.5 + 0.09 * len(self.outlined),
-            LEARNING_SCENE: scene,
-            ALIGNING: 0.5 + 0.003 * measured,
-            CORRECTING: scene if self.corrections and not self.order.base else 0,
+            READING: view * (0.002 + decoding) * measured,
+            OUTLINING: view * (0.5 + 0.09 * len(self.outlined)),
+            LEARNING_SCENE: view * scene,
+            ALIGNING: view * (0.5 + 0.003 * measured),
+            CORRECTING: view * scene if self.corrections and not self.order.base else 0,
             DESCRIBING: 2 + (0.02 * fineness**1.2 + 3 * decoding) * (self.count + len(self.copied)),
-            LEARNING_PART: 0.015 * fineness * self.detail_steps,
+            LEARNING_PART: 1 if exact else 0.015 * fineness * self.detail_steps,
             CALIBRATING: 0.003 * fineness * self.count,
             PLANTING: 40 * (0.02 * fineness**1.2 + decoding),
         }

@@ -1,5 +1,6 @@
 """Learns the view: what is part and what is background, the usual light, and the part's layout."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -42,6 +43,10 @@ def learn_setup(plan: Plan, folder: Path) -> tuple[Setup, Network]:
     """Also trains the scene autoencoder, and writes it into `folder`."""
     if base := plan.order.base:
         return _build_on(base, plan, folder)
+    if view := plan.order.view:
+        for file in view.glob(f"{Path(SCENE).stem}.*"):
+            shutil.copyfile(file, folder / file.name)
+        return Calibration.load(view).setup, Network(folder / SCENE, exact=True)
     small = thumbnail_size(plan.size)
     thumbnails = _read(plan, small)
     masks = None if plan.order.settings.whole_frame else outlines.find(plan, plan.outlined, small)

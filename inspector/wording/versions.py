@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from inspector.evaluation.comparison import Comparison
 from inspector.evaluation.holdout import Report
+from inspector.models import STANDARD
 from inspector.storage.album import Intake
 from inspector.storage.thresholds import Change
 from inspector.storage.versions import Version
@@ -29,7 +30,8 @@ def about_intake(intake: Intake) -> str:
 def about_version(version: Version) -> str:
     view = "the part, apart from its background" if version.has_background else "the whole frame"
     base = f", building on version {version.based_on}" if version.based_on else ""
-    text = f"Trained on {count(version.photos, 'photo')}{base}. It inspects {view}."
+    model = "" if version.settings.model == STANDARD else f"The {version.settings.model} model. "
+    text = f"{model}Trained on {count(version.photos, 'photo')}{base}. It inspects {view}."
     if version.smallest_defect is None:
         return f"{text} It did not reliably find planted spots of any size."
     return (
@@ -38,7 +40,9 @@ def about_version(version: Version) -> str:
 
 
 def about_settings(version: Version) -> str:
-    named = (f"{name.replace('_', ' ')} {value}" for name, value in vars(version.settings).items())
+    chosen = vars(version.settings) | version.settings.options
+    del chosen["options"]
+    named = (f"{name.replace('_', ' ')} {value}" for name, value in chosen.items())
     return f"Made {moment(version.created)} with {', '.join(named)}."
 
 

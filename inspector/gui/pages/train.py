@@ -48,7 +48,7 @@ class TrainPage(Page):
         self.losses.setFixedHeight(170)
         self.losses.hide()
         self.train = button("Train", self._train, main=True, keys="Ctrl+Return")
-        settings = project.last_settings()
+        settings = project.settings()
         self.detail = QComboBox()
         self.detail.addItems(DETAIL_NAMES)
         self.detail.setCurrentIndex(DETAILS.index(settings.detail))
@@ -129,7 +129,7 @@ class TrainPage(Page):
 
     def _train(self) -> None:
         detail, whole_frame = DETAILS[self.detail.currentIndex()], self.whole_frame.isChecked()
-        settings = replace(self.project.last_settings(), detail=detail, whole_frame=whole_frame)
+        settings = replace(self.project.settings(), detail=detail, whole_frame=whole_frame)
         self.losses.clear()
         self.losses.show()
         choices = settings, self.afresh.isChecked(), preferences.backbone_folder()

@@ -82,7 +82,8 @@ class VersionsPage(Page):
         self.list.clear()
         self.list.addItems(
             [
-                f"Version {v.number}    {wording.moment(v.created)[:16]}{'    in use' * v.active}"
+                f"Version {v.number}    {v.settings.model}    "
+ f"{wording.moment(v.created)[:16]}{'    in use' * v.active}"
                 for v in versions
             ]
         )

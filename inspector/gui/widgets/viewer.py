@@ -1,8 +1,8 @@
-"""One inspected photo in any of its views, with the nearest good photo beside it."""
+"""One inspected photo in any of its views, beside the nearest good photo or its reconstruction."""
 
 from functools import partial
 
-from PySide6.QtWidgets import QButtonGroup, QWidget
+from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
 
 from inspector import photos
 from inspector.detection.geometry import sample
@@ -10,6 +10,7 @@ from inspector.detection.verdict import Result
 from inspector.gui.widgets.basics import boxed, button, column, label, on_key, row
 from inspector.gui.widgets.photo_view import Mode, PhotoView, Picture
 from inspector.gui.widgets.verdict import Legend
+from inspector.models import STANDARD
 from inspector.project import Project
 
 MODES: tuple[Mode, ...] = ("overlay", "photo", "residual", "mask")
@@ -26,8 +27,8 @@ class Viewer(QWidget):
         self.name, self.beside_name = label(role="quiet"), label(role="quiet")
         for caption in (self.name, self.beside_name):
             caption.setMinimumWidth(1)
-        self._good_name = ""
-        self.beside.shown.connect(lambda: self.beside_name.setText(self._good_name))
+        self._caption = ""
+        self.beside.shown.connect(lambda: self.beside_name.setText(self._caption))
         self._right = boxed(column(self.beside_name, self.beside, grow=self.beside))
         self._right.hide()
 
@@ -39,14 +40,19 @@ class Viewer(QWidget):
             group.addButton(made)
             on_key(self, mode[0], made.click)
         self.modes["overlay"].setChecked(True)
-        self.nearest = button("Nearest good", self._load_nearest)
+        self.nearest = button("Nearest good", lambda: self._choose_beside(self.nearest))
         self.nearest.setCheckable(True)
         self.nearest.setToolTip("Key N. The most alike training photo, turned to match.")
         on_key(self, "N", self.nearest.click)
 
+        self.rebuilt = button("Rebuilt", lambda: self._choose_beside(self.rebuilt), keys="B")
+        self.rebuilt.setCheckable(True)
+        self.rebuilt.setChecked(True)
+        self.rebuilt.hide()
+
         left = boxed(column(self.name, self.view, grow=self.view))
         views = row(left, self._right, equal=True)
-        tools = row(*self.modes.values(), self.nearest, None, Legend())
+        tools = row(*self.modes.values(), self.nearest, self.rebuilt, None, Legend())
         tools.setSpacing(4)
         self.setLayout(column(views, tools, grow=views))
 
@@ -58,19 +64,35 @@ class Viewer(QWidget):
             self.view.show_picture(picture)
         else:
             self.view.show_hint(str(picture))
-        self._load_nearest()
+        self._load_beside()
 
-    def _load_nearest(self) -> None:
-        self._right.setVisible(self.nearest.isChecked())
-        if (result := self._result) is None or not self.nearest.isChecked():
+    def _choose_beside(self, chosen: QPushButton) -> None:
+        for other in (self.nearest, self.rebuilt):
+            other.setChecked(other is chosen and other.isChecked())
+        self._load_beside()
+
+    def _load_beside(self) -> None:
+        result, project = self._result, self._project
+        on_pixels = (
+            result is not None and project.version(result.version).settings.model != STANDARD
+        )
+        self.rebuilt.setVisible(on_pixels)
+        nearest, rebuilt = self.nearest.isChecked(), on_pixels and self.rebuilt.isChecked()
+        self._right.setVisible(nearest or rebuilt)
+        if result is None or not (nearest or rebuilt):
             self.beside.show_hint("")
             self.beside_name.clear()
             return
 
         def make() -> Picture:
-            photo = result.photo()
-            found = self._project.nearest_good(photo, result.version)
-            self._good_name = f"Nearest good: {found.photo.name}"
+            photo, self._caption = result.photo(), "Reconstruction"
+            if (
+                not nearest
+                and (picture := project.reconstruction(photo, result.version)) is not None
+            ):
+                return Picture.of(picture)
+            found = project.nearest_good(photo, result.version)
+            self._caption = f"Nearest good: {found.photo.name}"
             return Picture.of(
                 sample(found.photo.read(), found.from_given, photos.size_of(photo), True)
             )

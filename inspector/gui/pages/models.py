@@ -1,0 +1,133 @@
+"""Would another model do better on this part, and what has this one learned?"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabWidget, QWidget
+
+from inspector import wording
+from inspector.errors import InspectorError
+from inspector.gui import preferences, worker
+from inspector.gui.widgets.basics import (
+    TextTable,
+    boxed,
+    button,
+    column,
+    hint,
+    label,
+    row,
+    side_by_side,
+)
+from inspector.gui.widgets.code_map import CodeMap, Survey
+from inspector.gui.widgets.length_charts import LengthCharts
+from inspector.gui.widgets.model_form import ModelForm
+from inspector.gui.widgets.page import Page
+from inspector.project import Project, Training
+from inspector.project.models import LENGTHS
+from inspector.settings import Settings
+
+COMPARE = (
+    "Tick models on the left, and click Compare.\n\nEach is trained as a version and measured on "
+    "your holdout. The version in use stays in use."
+)
+LENGTH = (
+    "Choose a pixel model on the left, and try it with codes from 1 to 128.\n\nToo short a code "
+    "loses the part, and too long a one rebuilds defects. pca takes seconds, others minutes."
+)
+MAP = (
+    "See which photos a version finds alike.\n\nA new kind of defect shows as a group of its own "
+    "among the rejected photos."
+)
+
+
+class ModelsPage(Page):
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self.form, self.ranking, self.lengths, self.map = (
+            ModelForm(),
+            TextTable(),
+            LengthCharts(),
+            CodeMap(),
+        )
+        self.train = button("&Train this model", partial(self._with_settings, self._train))
+        self.compare = button(
+            "&Compare the ticked models", partial(self._with_settings, self._compare), True
+        )
+        self.use = button("Go to Versions", lambda: self.leads_to.emit("Versions"))
+        self.try_lengths = button(
+            "Try code &lengths", partial(self._with_settings, self._try_lengths), True
+        )
+        self.survey, self.version = button("&Map the codes of", self._survey, True), QComboBox()
+        self.version.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.tabs, self._results = QTabWidget(), list[QStackedWidget]()
+        table = boxed(column(self.ranking, label(wording.RANKING, "quiet", wrap=True)))
+        self._add_tab("Compare", COMPARE, table, self.compare, self.use)
+        self._add_tab("Code length", LENGTH, self.lengths, self.try_lengths)
+        self._add_tab("Code map", MAP, self.map, self.survey, self.version)
+        self.lay_out(side_by_side("models", column(self.form, self.train), column(self.tabs), 0.22))
+        self.job.running_changed.connect(self._enable)
+        self.job.done.connect(self._finish)
+
+    def refresh(self) -> None:
+        if self.version.count() != len(versions := self.project.versions()):
+            self.version.clear()
+            for version in sorted(versions, key=lambda version: not version.active):
+                self.version.addItem(
+                    f"version {version.number} ({version.settings.model})", version.number
+                )
+
+    def _add_tab(self, name: str, empty: str, result: QWidget, *controls: QWidget) -> None:
+        self._results.append(stack := QStackedWidget())
+        stack.addWidget(hint(empty))
+        stack.addWidget(result)
+        layout = column(row(*controls, None), stack, grow=stack)
+        layout.setContentsMargins(0, 8, 0, 0)
+        self.tabs.addTab(boxed(layout), name)
+
+    def _enable(self, running: bool) -> None:
+        for control in (self.train, self.compare, self.try_lengths, self.survey):
+            control.setEnabled(not running)
+
+    def _with_settings(self, make_work: Callable[[Settings], worker.Work]) -> None:
+        try:
+            work = make_work(self.project.settings())
+        except InspectorError as error:
+            self.bar.complain(str(error))
+        else:
+            self.job.start(work, own_process=True)
+
+    def _train(self, base: Settings) -> worker.Work:
+        choices = self.form.chosen(base), False, preferences.backbone_folder()
+        return partial(worker.train, self.project.folder, *choices)
+
+    def _compare(self, base: Settings) -> worker.Work:
+        if not (ticked := self.form.ticked(base)):
+            raise InspectorError("Tick the models to compare.")
+        call = Project.compare_models, ticked, preferences.backbone_folder()
+        return partial(worker.on_project, self.project.folder, *call)
+
+    def _try_lengths(self, base: Settings) -> worker.Work:
+        call = Project.code_lengths, self.form.chosen(base), LENGTHS
+        return partial(worker.on_project, self.project.folder, *call)
+
+    def _survey(self) -> None:
+        number, count = self.version.currentData(), self.map.count.value() or None
+        self.job.start(lambda report: Survey.of(self.project.codes(number, report), count))
+
+    def _finish(self, answer: Any) -> None:
+        self.changed.emit()
+        if isinstance(answer, Training):
+            self.bar.say(
+                f"Version {answer.version.number} is trained; see the Versions page.",
+                "good",
+            )
+        elif isinstance(answer, list):
+            self._results[0].setCurrentIndex(1)
+            self.ranking.show_rows(wording.ranking(answer))
+        elif isinstance(answer, tuple):
+            self._results[1].setCurrentIndex(1)
+            self.lengths.show_points(*answer)
+        else:
+            self._results[2].setCurrentIndex(1)
+            self.map.show_survey(answer)

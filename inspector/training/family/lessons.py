@@ -1,0 +1,149 @@
+"""How each pixel model learns: its corruption, its penalty, or its order of layers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from inspector.settings import Settings
+from inspector.training import loop
+from inspector.training.family import errors
+from inspector.training.family.networks import Autoencoder, Convolutional, Level, Linear
+
+PEAK_RATE = 0.003
+BATCH_VALUES, SMALLEST_BATCH, LARGEST_BATCH = 200_000, 4, 64  # small pictures come many at once
+EXAMPLE_VALUES = 25_000_000  # held in memory for the mean picture and the principal components
+MOST_CHECKED = 16  # pictures kept aside
+NOISE, SPECKS, BLOCKS, BLOCK_SIDE = 0.1, 0.05, 3, 0.25  # at strength 1; the last is of a side
+ACTIVE = 0.05  # the share of a sparse code that should be on
+# Beside an error that is 1 for the mean picture.
+KL_WEIGHT, L1_WEIGHT, JACOBIAN_WEIGHT, VARIATIONAL_WEIGHT = 1.0, 0.25, 0.05, 0.02
+GREEDY_SHARE = 0.3  # of the steps
+
+
+@dataclass(frozen=True)
+class Material:
+    """Pictures by their numbers."""
+
+    load: Callable[[Sequence[int]], Tensor]
+    fitted: Sequence[int]
+    kept_aside: Sequence[int]
+
+
+def train(
+    material: Material, settings: Settings, course: loop.Course, random: Generator
+) -> Autoencoder:
+    values = material.load(material.fitted[:1]).numel()
+    examples = material.load(
+        random.permutation(material.fitted)[: max(32, EXAMPLE_VALUES // values)].tolist()
+    )
+    network: Autoencoder
+    if settings.model == "pca":
+        network = Linear(examples, min(settings["code"], values))
+        if settings["solver"] == "exact":
+            network.solve(examples)
+            return network.eval()
+    else:
+        network = Convolutional(examples, settings)
+    network, error = network.to(examples.device), error_of(settings)
+    baseline = error(network.mean.expand_as(examples[:32]), examples[:32]).mean() + 1e-9
+    size = min(max(BATCH_VALUES // values, SMALLEST_BATCH), LARGEST_BATCH)
+    del examples
+
+    def batch() -> Tensor:
+        return material.load(random.choice(material.fitted, size).tolist())
+
+    def batch_loss() -> Tensor:
+        codes, penalty = _encode(network, corrupt(pictures := batch(), settings), settings)
+        return error(network.decode(codes), pictures).mean() / baseline + penalty
+
+    def kept_aside_loss() -> float:
+        pictures = material.load(material.kept_aside[: MOST_CHECKED * size // SMALLEST_BATCH])
+        return float(error(network(pictures), pictures).mean() / baseline)
+
+    if isinstance(network, Convolutional) and settings.model == "stacked":
+        pretrain(network, batch, course.part(0, GREEDY_SHARE))
+        course = course.part(GREEDY_SHARE, 1)
+    loop.fit(network, batch_loss, PEAK_RATE, course, kept_aside_loss)
+    return network
+
+
+def error_of(settings: Settings) -> Callable[[Tensor, Tensor], Tensor]:
+    return errors.BY_NAME[settings.options.get("error", "squared")]
+
+
+def corrupt(pictures: Tensor, settings: Settings) -> Tensor:
+    if settings.model != "denoising":
+        return pictures
+    strength = settings["strength"]
+    if settings["corruption"] == "gaussian":
+        return pictures + NOISE * strength * torch.randn_like(pictures)
+    if settings["corruption"] == "salt-and-pepper":
+        dice = torch.rand_like(pictures[:, :1])
+        return torch.where(
+            dice < SPECKS * strength, (dice < SPECKS * strength / 2).float(), pictures
+        )
+    spoiled, sides = pictures.clone(), torch.tensor(pictures.shape[2:])
+    for picture in spoiled:
+        for _ in range(round(BLOCKS * strength)):
+            rows, columns = (1 + torch.rand(2) * BLOCK_SIDE * sides).int().tolist()
+            y, x = (torch.rand(2) * sides).int().tolist()
+            picture[:, y : y + rows, x : x + columns] = float(torch.rand(1))
+    return spoiled
+
+
+def jacobian_size(network: Autoencoder, pictures: Tensor) -> tuple[Tensor, Tensor]:
+    """The codes, and the squared norm of their Jacobian per code number, from one random probe."""
+    pictures = pictures.detach().requires_grad_()
+    codes = network.encode(pictures)
+    probe = torch.randn_like(codes).sign()
+    (slopes,) = torch.autograd.grad((codes * probe).sum(), pictures, create_graph=True)
+    return codes, (slopes * network.spread).square().sum() / codes.numel()
+
+
+def _encode(
+    network: Autoencoder, pictures: Tensor, settings: Settings
+) -> tuple[Tensor, Tensor | float]:
+    """The codes to decode, and the penalty on them."""
+    if settings.model == "contractive":
+        codes, size = jacobian_size(network, pictures)
+        return codes, settings["strength"] * JACOBIAN_WEIGHT * size / (codes.var(0).mean() + 1e-3)
+    if isinstance(network, Convolutional) and network.doubt is not None:
+        halved = network.halved(pictures)
+        means, logs = network.top.encode(halved), network.doubt(halved).clamp(-12, 6) - 3
+        divergence = (means.square() + logs.exp() - logs - 1).mean() / 2
+        drawn = means + (logs / 2).exp() * torch.randn_like(means)
+        return drawn, settings["strength"] * VARIATIONAL_WEIGHT * divergence
+    codes = network.encode(pictures)
+    if settings.model != "sparse":
+        return codes, 0.0
+    if settings["penalty"] == "l1":
+        return codes, settings["strength"] * L1_WEIGHT * codes.mean()
+    active = codes.mean(0)[None, :]
+    divergence = errors.cross_entropy(active, torch.full_like(active, ACTIVE)).mean()
+    return codes, settings["strength"] * KL_WEIGHT * divergence
+
+
+def pretrain(network: Convolutional, batch: Callable[[], Tensor], course: loop.Course) -> None:
+    """Each level learns to rebuild what the levels before it give, while those stay as they are."""
+    levels = [*network.halvings, network.top]
+
+    def teach(depth: int, level: Level) -> None:
+        def batch_loss() -> Tensor:
+            with torch.no_grad():
+                values = network.prepared(batch())
+                for earlier in levels[:depth]:
+                    values = earlier.encode(values)
+            top = level is network.top
+            values = values.flatten(1) if top else values
+            rebuilt = level.decode(level.encode(values * network.scale if top else values))
+            return functional.mse_loss(rebuilt, values) / (values.square().mean() + 1e-9)
+
+        part = course.part(depth / len(levels), (depth + 1) / len(levels))
+        loop.fit(level, batch_loss, PEAK_RATE, replace(part, steps=max(part.steps, 10)))
+
+    for depth, level in enumerate(levels):
+        teach(depth, level)
