@@ -4,7 +4,7 @@ The residual is log(seen / expected), so a change of light adds the same amount 
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 
 import cv2
 import numpy as np
@@ -19,6 +19,7 @@ BLACK, CLIPPED = 2.5, 250.0  # grey levels beyond which a pixel does not follow 
 FEWEST_PIXELS = 24
 MOST_PIXELS = 1200  # fitted on each side; more only costs time
 PLANE_TERMS, SURFACE_TERMS = 3, 6
+ONES = np.ones(3, np.float32)  # a product with it sums the channels, far faster than sum does
 STIFFNESS = np.array([0, 1e-4, 1e-4, 2e-3, 2e-3, 2e-3])  # holds terms the pixels cannot fix at 0
 
 
@@ -37,6 +38,11 @@ def gain_of(surface: Array, size: Size) -> Array:
     return gain
 
 
+def middle(values: Array) -> Array:
+    """The upper median along the first axis, in a third of the time of numpy's."""
+    return np.partition(values, len(values) // 2, axis=0)[len(values) // 2]
+
+
 def _solve(terms: Array, values: Array, weights: Array) -> Array:
     weighted = terms.T * (weights / weights.sum())
     stiffness = np.diag(STIFFNESS[: terms.shape[1]])
@@ -45,13 +51,21 @@ def _solve(terms: Array, values: Array, weights: Array) -> Array:
 
 def _fit_robustly(terms: Array, values: Array, trust: Array) -> tuple[Array, Array]:
     """Coefficients (terms, 3) that defects and debris do not pull, and each pixel's weight."""
-    errors = values - np.median(values, axis=0)
+    errors = values - middle(values)
     for _ in range(4):
-        distance = np.abs(errors).sum(axis=1)
-        weights = trust / (1 + (distance / (2 * np.median(distance) + 0.02)) ** 2) ** 2
+        distance = np.abs(errors) @ ONES
+        weights = trust / (1 + (distance / (2 * middle(distance) + 0.02)) ** 2) ** 2
         coefficients = _solve(terms, values, weights)
         errors = values - terms @ coefficients
     return coefficients, weights
+
+
+def _highest(pixels: Array) -> Array:
+    return reduce(np.maximum, pixels.T)
+
+
+def _lowest(pixels: Array) -> Array:
+    return reduce(np.minimum, pixels.T)
 
 
 def _pixels(mask: Array) -> Array:
@@ -77,9 +91,9 @@ def measure(scene: Scene) -> Residuals:
     def fit(pixels: Array, terms: Array) -> tuple[Array, Array]:
         values, usual = seen_values[pixels], expected_values[pixels]
         logs = np.log(np.maximum(values, 0.25) / np.maximum(usual, 0.25))
-        level = usual.mean(axis=1)
+        level = usual @ ONES / 3
         # The ratio of two dark values is mostly rounding, and a clipped value hides its rise.
-        trust = level / (level + 4 * BLACK) * np.where(values.max(axis=1) > CLIPPED, 0.02, 1)
+        trust = level / (level + 4 * BLACK) * np.where(_highest(values) > CLIPPED, 0.02, 1)
         return _fit_robustly(terms, logs, trust + 1e-6)
 
     solid = (scene.mask > 0.5).view(np.uint8)
@@ -91,8 +105,8 @@ def measure(scene: Scene) -> Residuals:
     plane = terms[:, :PLANE_TERMS] - terms[:, :PLANE_TERMS].mean(axis=0) * (0, 1, 1)
     part, weights = fit(inside, plane)
     onto_part = _solve(plane, terms, weights)
-    white = (seen_values[inside].min(axis=1) > CLIPPED).mean()
-    clipped = float(white - (expected_values[inside].min(axis=1) > 0.9 * CLIPPED).mean())
+    white = (_lowest(seen_values[inside]) > CLIPPED).mean()
+    clipped = float(white - (_lowest(expected_values[inside]) > 0.9 * CLIPPED).mean())
 
     clear = 1 - grow(solid, SHADOW)
     outside = _pixels(clear)
@@ -100,8 +114,8 @@ def measure(scene: Scene) -> Residuals:
         return Residuals(part, None, onto_part, False, 0.0, clipped)
     terms = _terms(size)[outside]
     background, _ = fit(outside, terms)
-    follows = (expected_values[outside].max(axis=1) > BLACK) & (
-        seen_values[outside].min(axis=1) < CLIPPED
+    follows = (_highest(expected_values[outside]) > BLACK) & (
+        _lowest(seen_values[outside]) < CLIPPED
     )
     marks = np.abs(np.sqrt(seen / gain_of(background, size)) - np.sqrt(expected)) @ np.full(
         3, 1 / 3, np.float32

@@ -1,12 +1,15 @@
 """Runs ONNX networks in OpenVINO."""
 
+import os
+import queue
 import sys
-import threading
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from inspector.photos import Array
+
+SHARERS = 2  # threads that may use a shared network at once
 
 
 @cache
@@ -22,20 +25,30 @@ def _core() -> Any:
 class Network:
     """One picture or feature grid in; the batch axis is added and removed here."""
 
-    def __init__(self, file: Path, exact: bool = False) -> None:
-        """`exact` keeps float32 on processors that would otherwise use 16 bits."""
-        config: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
+    def __init__(self, file: Path, exact: bool = False, shared: bool = False) -> None:
+        """`exact` keeps float32 on processors that would otherwise use 16 bits.
+
+        `shared` is for several threads at once: each call is slower, and all together are faster.
+        """
+        aim = "THROUGHPUT" if shared else "LATENCY"
+        config: dict[str, Any] = {"PERFORMANCE_HINT": aim, "ENABLE_CPU_PINNING": False}
         if exact:
             config["INFERENCE_PRECISION_HINT"] = "f32"
+        if shared:
+            config["NUM_STREAMS"] = str(min(SHARERS, os.cpu_count() or 1))
         # From bytes, so that no file stays mapped and any Unicode path works on Windows.
-        graph = _core().read_model(file.read_bytes())
-        self._request = _core().compile_model(graph, "CPU", config).create_infer_request()
-        self._lock = threading.Lock()
+        self._compiled = _core().compile_model(_core().read_model(file.read_bytes()), "CPU", config)
+        self._idle = queue.LifoQueue[Any]()
+        for _ in range(SHARERS if shared else 1):
+            self._idle.put(self._compiled.create_infer_request())
 
     def __call__(self, values: Array) -> Array:
         """The first output."""
         return self.outputs(values)[0]
 
     def outputs(self, values: Array) -> list[Array]:
-        with self._lock:
-            return [output[0] for output in self._request.infer([values[None]]).to_tuple()]
+        request = self._idle.get()
+        try:
+            return [output[0] for output in request.infer([values[None]]).to_tuple()]
+        finally:
+            self._idle.put(request)

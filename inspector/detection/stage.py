@@ -25,6 +25,8 @@ UNEXPLAINED = (
 BELT_SHARE = 0.92  # of the belt in a crop, whose marks count as its pattern
 PATTERN_ROOM = 1.5  # of the pattern's depth; a mark on the rim that is deeper stays whole
 FAINTEST_PATTERN, DEEPEST_PATTERN = 4, 60  # grey levels
+FEWEST_ON_BELT = 450  # pixels of a crop
+LEVELS = np.arange(256)
 ALWAYS, SOMETIMES = 0.9, 0.1  # shares of the good parts
 
 
@@ -153,16 +155,24 @@ def _restore(crop: Array, lit: Lit, rim: Array, to_thumbnail: Array) -> Array:
     Beyond the rim all of it goes. On the rim, only marks that the belt also shows elsewhere do.
     """
     covers = cv2.merge([cv2.GaussianBlur(grow(rim, 1), (5, 5), 1), lit.scene.mask, rim])
-    factor, expected, covers = (
-        sample(field, to_thumbnail, size_of(crop), True)
-        for field in (1 / lit.whole_gain, lit.scene.expected, covers)
+    fields = (
+        1 / lit.whole_gain,
+        cv2.convertScaleAbs(lit.scene.expected),
+        cv2.convertScaleAbs(covers, alpha=255),
     )
+    factor, expected, covers = (sample(f, to_thumbnail, size_of(crop), True) for f in fields)
     kept, part, near = cv2.split(covers)
-    restored = crop * factor
+    restored = cv2.multiply(crop, factor, dtype=cv2.CV_8U)
     marks = cv2.cvtColor(cv2.absdiff(restored, expected), cv2.COLOR_BGR2GRAY)
-    belt = marks[::3, ::3][near[::3, ::3] < 0.1]
-    depth = min(float(np.quantile(belt, BELT_SHARE)), DEEPEST_PATTERN) if len(belt) > 50 else 0
-    if depth > FAINTEST_PATTERN:
-        deeper = (marks / depth - 1.1) / (PATTERN_ROOM - 1.1)
-        kept = kept * np.clip(np.maximum(deeper, 2 * part - 0.5), 0, 1)
-    return cv2.convertScaleAbs(cv2.blendLinear(restored, expected, kept, 1 - kept))
+    belt = cv2.calcHist([marks], [0], (near < 25).view(np.uint8), [256], [0, 256]).cumsum()
+    depth = min(int(belt.searchsorted(BELT_SHARE * belt[-1])), DEEPEST_PATTERN)
+    if belt[-1] > FEWEST_ON_BELT and depth > FAINTEST_PATTERN:
+        deeper = (LEVELS / depth - 1.1) / (PATTERN_ROOM - 1.1)
+        stays = cv2.max(cv2.LUT(marks, _ramp(deeper)), cv2.LUT(part, _ramp(LEVELS / 127 - 0.5)))
+        kept = cv2.multiply(kept, stays, scale=1 / 255)
+    weight = kept.astype(np.float32)
+    return cv2.blendLinear(restored, expected, weight, 255 - weight)
+
+
+def _ramp(shares: Array) -> Array:
+    return np.asarray(255 * shares.clip(0, 1), np.uint8)

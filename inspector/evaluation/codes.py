@@ -134,7 +134,7 @@ class CodeBook:
         if distinct < max(3, count or 0) or (count or 1) < 1:
             raise InspectorError(
                 "Grouping needs 3 or more rejected photos, and no more groups than photos; "
- f"there are {distinct}."
+                f"there are {distinct}."
             )
         tries = [
             cluster(codes, n)

@@ -3,6 +3,7 @@
 import socket
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import cv2
@@ -70,8 +71,14 @@ class Inspection(Batches):
         paths, detector = photos.find(sources), self._detector(version.number)
 
         def results(paths: Sequence[str]) -> Iterator[Result]:
-            for shot in map(Shot.read, counting(on_progress, "Inspecting", paths)):
-                yield self.record(shot, _judge(shot, version, detector), lot, station)
+            # Each file is decoded while the one before it leaves a core idle.
+            with ThreadPoolExecutor(1) as reader:
+                shots = (reader.submit(Shot.read, path) for path in paths)
+                coming = next(shots, None)
+                for _ in counting(on_progress, "Inspecting", paths):
+                    assert coming
+                    shot, coming = coming.result(), next(shots, None)
+                    yield self.record(shot, _judge(shot, version, detector), lot, station)
 
         return results(paths)
 

@@ -18,6 +18,7 @@ HEADS = 6
 BLOCKS = 6
 FIRST_AVERAGED_BLOCK = 3  # counted from 1
 PRETRAINED_GRID = 37
+MEAN, DEVIATION = 255 * torch.tensor([[0.406, 0.456, 0.485], [0.225, 0.224, 0.229]])  # BGR
 # The features hardly tell a green seal from a blue one, so each cell also gets its colour: red
 # against blue and green against both, in square roots of grey levels.
 OPPOSED = ((-1.0, -0.5), (0.0, 1.0), (1.0, -0.5))
@@ -76,21 +77,24 @@ class Backbone(nn.Module):
             embeddings = under("embeddings.")
             blocks = [Block(under(f"encoder.layer.{number}.")) for number in range(BLOCKS)]
         self.blocks = nn.ModuleList(blocks)
-        self.patches = nn.Conv2d(3, WIDTH, CELL, CELL)
-        self.patches.weight.data = embeddings["patch_embeddings.projection.weight"].flip(1)
-        self.patches.bias = nn.Parameter(embeddings["patch_embeddings.projection.bias"])
+        # Blue first, and in the order in which a cell's pixels lie in the picture.
+        projection = embeddings["patch_embeddings.projection.weight"].flip(1).permute(2, 3, 1, 0)
+        self.projection = nn.Buffer((projection / DEVIATION[:, None]).flatten(0, 2))
+        self.mean = nn.Buffer(MEAN.repeat(CELL * CELL))
+        self.averaging = nn.Buffer(torch.eye(3).repeat(CELL * CELL, 1))
         positions = embeddings["position_embeddings"]
         self.class_token = nn.Buffer(embeddings["cls_token"] + positions[:, :1])
         square = positions[:, 1:].mT.reshape(1, WIDTH, PRETRAINED_GRID, PRETRAINED_GRID)
-        self.positions = nn.Buffer(functional.interpolate(square, grid[::-1], mode="bicubic"))
-        self.opposed = nn.Buffer(COLOUR_WEIGHT * torch.tensor(OPPOSED))
-        self.mean = nn.Buffer(255 * torch.tensor([0.406, 0.456, 0.485]))
-        self.deviation = nn.Buffer(255 * torch.tensor([0.225, 0.224, 0.229]))
+        placed = functional.interpolate(square, grid[::-1], mode="bicubic").flatten(2).mT
+        self.positions = nn.Buffer(placed + embeddings["patch_embeddings.projection.bias"])
+        self.opposed = nn.Buffer(COLOUR_WEIGHT / CELL * torch.tensor(OPPOSED))
+        self.grid = grid
 
     def forward(self, picture: Tensor) -> Tensor:
-        patches = self.patches(((picture.float() - self.mean) / self.deviation).permute(0, 3, 1, 2))
-        rows, columns = patches.shape[2:]
-        placed = (patches + self.positions).flatten(2).transpose(1, 2)
+        columns, rows = self.grid
+        cells = picture.reshape(rows, CELL, columns, 3 * CELL).transpose(1, 2)
+        cells = cells.reshape(1, rows * columns, -1).float()
+        placed = (cells - self.mean) @ self.projection + self.positions
         tokens = torch.cat([self.class_token, placed], dim=1)
         outputs = []
         for block in self.blocks:
@@ -98,9 +102,8 @@ class Backbone(nn.Module):
             outputs.append(tokens)
         first, *others = outputs[FIRST_AVERAGED_BLOCK - 1 :]
         features = functional.layer_norm(sum(others, first), (WIDTH,))
-        tones = functional.avg_pool2d(picture.permute(0, 3, 1, 2).float(), CELL).sqrt()
-        colours = (tones.permute(0, 2, 3, 1)[..., None] * self.opposed).sum(-2)
-        return torch.cat([features[:, 1:].reshape(1, rows, columns, WIDTH), colours], dim=-1)
+        colours = (cells @ self.averaging).sqrt() @ self.opposed
+        return torch.cat([features[:, 1:], colours], dim=-1).reshape(1, rows, columns, -1)
 
 
 def export_backbone(weights_file: Path, crops: Sequence[Array], file: Path) -> Path:

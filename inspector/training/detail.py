@@ -1,6 +1,7 @@
 """The detail autoencoder: rebuilds the features of a good part, and fails on anything else."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -13,7 +14,7 @@ from inspector.training import loop
 from inspector.training.shelf import Shelf
 
 WIDTH = 192
-BATCH = 4
+BATCH, HALVES = 4, 2
 PEAK_RATE = 0.003
 PASTED, LARGEST_PASTE = 8, 5  # rectangles for every 400 cells, and their side in cells
 BACKGROUND_IMPORTANCE = 0.2  # beside 1 for the part
@@ -42,31 +43,33 @@ class Block(nn.Module):
 class DetailNetwork(nn.Module):
     """Features (N, rows, columns, channels) -> the residual and the code of each cell."""
 
-    def __init__(self, mean: Tensor, rows: int, columns: int, dropout: float) -> None:
+    def __init__(self, mean: Tensor, rows: int, columns: int) -> None:
         super().__init__()
         self.mean = nn.Buffer(mean)
         self.encode = nn.Linear(len(mean), WIDTH)
         self.place = nn.Parameter(torch.zeros(rows, columns, WIDTH))
-        self.first = nn.Sequential(nn.Dropout(dropout), Block())
-        self.down = nn.Conv2d(WIDTH, WIDTH, 2, 2)
+        self.first = Block()
+        self.down = nn.Linear(4 * WIDTH, WIDTH)
         self.coarse = nn.Sequential(Block(), Block())
         self.whole = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.GELU(), nn.Linear(WIDTH, WIDTH))
         self.up = nn.Upsample(scale_factor=2)
         self.decode = nn.Sequential(Block(), nn.Linear(WIDTH, len(mean)))
 
-    def rebuild(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """The features, and the encoder's output that they were rebuilt from."""
+    def rebuild(self, centred: Tensor, dropout: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """From features less their mean: the same rebuilt, and the encoder's output."""
         rows, columns = self.place.shape[:2]
-        fine = self.first(self.encode(features - self.mean) + self.place)
+        fine = self.encode(centred)
+        fine = fine + self.place.to(fine.dtype)
+        fine = self.first(fine if dropout is None else fine * dropout)
         even = functional.pad(fine, (0, 0, 0, columns % 2, 0, rows % 2))
-        coarse = self.coarse(on_grid(self.down, even))
+        fours = even.reshape(-1, even.shape[1] // 2, 2, even.shape[2] // 2, 2 * WIDTH)
+        coarse = self.coarse(self.down(fours.transpose(2, 3).flatten(3)))
         coarse = coarse + self.whole(coarse.mean((1, 2), keepdim=True))
-        rebuilt: Tensor = self.decode(fine + on_grid(self.up, coarse)[:, :rows, :columns])
-        return rebuilt + self.mean, fine
+        return self.decode(fine + on_grid(self.up, coarse)[:, :rows, :columns]), fine
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        rebuilt, code = self.rebuild(features)
-        return (rebuilt - features).square().sum(-1).sqrt(), code
+        rebuilt, code = self.rebuild(centred := features - self.mean)
+        return (rebuilt - centred).square().sum(-1).sqrt(), code
 
 
 def train_detail(
@@ -88,14 +91,21 @@ def train_detail(
         return on_part.clamp(min=BACKGROUND_IMPORTANCE)
 
     mean = torch.stack([load([place]).mean((0, 1, 2)) for place in fitted[:200]]).mean(0)
-    network = DetailNetwork(mean, shelf.shape[0], shelf.shape[1], course.option("dropout")).to(device)
+    network, rate = (
+        DetailNetwork(mean, shelf.shape[0], shelf.shape[1]).to(device),
+        course.option("dropout"),
+    )
+    # Drawing a mask for each step would take a tenth of its time, so a window slides over one.
+    cells = BATCH // HALVES * shelf.shape[0] * shelf.shape[1] * WIDTH
+    masks = ((torch.rand(2 * cells) >= rate) / (1 - rate)).to(device, loop.low_precision())
 
-    def batch_loss() -> Tensor:
-        places = random.choice(fitted, BATCH).tolist()
-        clean = load(places)
+    def half_loss(random: Generator) -> Tensor:
+        places, start = random.choice(fitted, BATCH // HALVES).tolist(), random.integers(cells)
+        clean = (load(places) - mean).to(masks.dtype)
+        dropout = masks[start : start + cells].view(*clean.shape[:3], WIDTH)
         with loop.mixed_precision():
-            rebuilt, _ = network.rebuild(_corrupt(random, clean))
-        errors = (rebuilt - clean).square().mean(-1) * importance(places)
+            rebuilt, _ = network.rebuild(_corrupt(random, clean), dropout)
+        errors = (rebuilt - clean).square().mean(-1).float() * importance(places)
         # Rare looks of a good part would otherwise be learned last, and then pass for defects.
         return (errors * (errors / errors.mean()).detach()).mean()
 
@@ -106,7 +116,8 @@ def train_detail(
         ]
         return float(torch.stack([e.square().mean() / e.mean() for e in errors]).log().mean().exp())
 
-    loop.fit(network, batch_loss, PEAK_RATE, course, kept_aside_loss)
+    halves = [partial(half_loss, own) for own in random.spawn(HALVES)]
+    loop.fit(network, halves, PEAK_RATE, course, kept_aside_loss)
     return network
 
 

@@ -1,7 +1,9 @@
 """The one training loop."""
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,56 +49,90 @@ def device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
+def low_precision() -> torch.dtype:
+    """16 bits on the processors where they are faster. A GPU is fast enough without."""
+    fast = device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if fast else torch.float32
+
+
 def mixed_precision() -> torch.autocast:
-    """16-bit arithmetic on the processors where it is faster. A GPU is fast enough without."""
-    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+    return torch.autocast("cpu", torch.bfloat16, enabled=low_precision() == torch.bfloat16)
+
+
+@contextmanager
+def side_by_side(count: int) -> Iterator[Callable[..., Iterator[Any]]]:
+    """A `map` over that many threads, which share the cores.
+
+    Our operations are so small that whole tasks side by side beat splitting each one.
+    """
+    cores = torch.get_num_threads()
+    if min(count, cores) == 1:
+        yield map
+        return
+    torch.set_num_threads(own := max(1, cores // count))
+    pool = ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(own,))
+    try:
+        yield pool.map
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(cores)
 
 
 def fit(
     network: nn.Module,
-    batch_loss: Callable[[], Tensor],
+    shares: Sequence[Callable[[], Tensor]],
     peak_rate: float,
     course: Course,
     kept_aside_loss: Callable[[], float] | None = None,
 ) -> None:
-    """Train in place. With `kept_aside_loss`, end on the weights for which it was lowest.
+    """Train in place. Each of `shares` gives the loss of its share of a batch.
 
-    A network that was trained before runs to the end: what is new to it hardly shows in that loss.
+    With `kept_aside_loss`, end on the weights for which it was lowest. A network that was trained
+    before runs to the end, because what is new to it hardly shows in that loss.
     """
-    steps = course.steps
+    steps, weights = course.steps, list(network.parameters())
     if course.start is not None:
         network.load_state_dict(course.start)
-    optimiser = torch.optim.AdamW(
-        network.parameters(), peak_rate, weight_decay=course.option("weight_decay"), fused=True
-    )
+    decay, stops_early = course.option("weight_decay"), course.option("early_stopping")
+    optimiser = torch.optim.AdamW(weights, peak_rate, weight_decay=decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, peak_rate, total_steps=steps, pct_start=0.15
     )
-    lowest, best_weights = float("inf"), None
-    recent = []
-    for step in range(1, steps + 1):
-        network.train()
-        loss = batch_loss()
-        optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-        optimiser.step()
-        schedule.step()
-        recent.append(loss.detach())
 
-        checked = None
-        if kept_aside_loss and (steps - step) % max(CHECK_EVERY, steps // CHECKS) == 0:
-            network.eval()
-            with torch.no_grad():
-                checked = kept_aside_loss()
-            if checked < lowest and course.start is None and course.option("early_stopping"):
-                lowest, best_weights = checked, copy.deepcopy(network.state_dict())
-        if checked is not None or step % REPORT_EVERY == 0:
-            mean = torch.stack(recent).mean()
-            if not mean.isfinite():
-                raise InspectorError("Training broke down; try again with another seed.")
-            course.tracker.report(course.stage, course.at(step / steps), float(mean), checked)
-            recent.clear()
+    def slopes(share: Callable[[], Tensor]) -> tuple[Tensor, ...]:
+        loss = share() / len(shares)
+        return loss.detach(), *torch.autograd.grad(loss, weights, materialize_grads=True)
+
+    lowest, best_weights, recent = float("inf"), None, []
+    network.train()
+    with side_by_side(len(shares)) as each:
+        for step in range(1, steps + 1):
+            loss, *totals = (
+                sum(others, first) for first, *others in zip(*each(slopes, shares), strict=True)
+            )
+            for weight, total in zip(weights, totals, strict=True):
+                # The fused optimiser takes it for granted that both are laid out alike.
+                alike = total.stride() == weight.stride()
+                weight.grad = total if alike else torch.empty_like(weight).copy_(total)
+            nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
+            optimiser.step()
+            schedule.step()
+            recent.append(loss)
+
+            checked = None
+            if kept_aside_loss and (steps - step) % max(CHECK_EVERY, steps // CHECKS) == 0:
+                network.eval()
+                with torch.no_grad():
+                    checked = kept_aside_loss()
+                network.train()
+                if checked < lowest and course.start is None and stops_early:
+                    lowest, best_weights = checked, copy.deepcopy(network.state_dict())
+            if checked is not None or step % REPORT_EVERY == 0:
+                mean = torch.stack(recent).mean()
+                if not mean.isfinite():
+                    raise InspectorError("Training broke down; try again with another seed.")
+                course.tracker.report(course.stage, course.at(step / steps), float(mean), checked)
+                recent.clear()
     if best_weights is not None:
         network.load_state_dict(best_weights)
     network.eval()

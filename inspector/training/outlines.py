@@ -1,6 +1,7 @@
 """The masks that teach the scene autoencoder: found with no drawing, then corrected by hand."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -15,29 +16,36 @@ from inspector.detection.zones import Zone, to_cells
 from inspector.errors import InspectorError
 from inspector.photos import Array, Size
 from inspector.storage.album import Photo
-from inspector.training import layout, masks
+from inspector.training import layout, loop, masks
 from inspector.training.backbone import WIDTH, Backbone
 from inspector.training.plan import OUTLINING, Plan
 
 CELLS = 256
 
+T = TypeVar("T")
+
 
 def find(plan: Plan, numbers: Sequence[int], small: Size) -> list[Array] | None:
     """A mask of size `small` for each photo; None where there is no background."""
     grid = size_with_area(plan.size, CELLS, layout.FEWEST_CELLS_ACROSS)
-    backbone, pictures, features = Backbone(plan.order.backbone_weights, grid), [], []
-    for done, number in enumerate(numbers):
-        plan.tracker.report(OUTLINING, done / len(numbers) / 2)
-        pictures.append(photos.resize(plan.read(number), (grid[0] * CELL, grid[1] * CELL)))
-        with torch.no_grad():
-            features.append(backbone(torch.from_numpy(pictures[-1])[None])[0, ..., :WIDTH].numpy())
-    likelihoods = masks.part_likelihoods(features)
-    if likelihoods is None:
-        return None
-    found = []
-    for done, pair in enumerate(zip(pictures, likelihoods, strict=True)):
-        plan.tracker.report(OUTLINING, (1 + done / len(numbers)) / 2)
-        found.append(masks.part_mask(*pair))
+    backbone, size = Backbone(plan.order.backbone_weights, grid), (grid[0] * CELL, grid[1] * CELL)
+
+    @torch.no_grad()
+    def describe(number: int) -> tuple[Array, Array]:
+        picture = photos.resize(plan.read(number), size)
+        return picture, backbone(torch.from_numpy(picture)[None])[0, ..., :WIDTH].numpy()
+
+    def reported(items: Iterator[T], start: float) -> Iterator[T]:
+        for done, item in enumerate(items):
+            plan.tracker.report(OUTLINING, start + done / len(numbers) / 2)
+            yield item
+
+    with loop.side_by_side(2) as each:
+        pictures, features = zip(*reported(each(describe, numbers), 0), strict=True)
+        likelihoods = masks.part_likelihoods(features)
+        if likelihoods is None:
+            return None
+        found = list(reported(each(masks.part_mask, pictures, likelihoods), 0.5))
     if not masks.shows_background(pictures, found):
         return None
     return [cv2.resize(mask, small, interpolation=cv2.INTER_AREA) for mask in found]

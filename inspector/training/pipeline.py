@@ -4,24 +4,25 @@ import shutil
 import tempfile
 import time
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from inspector.detection import heat, zones
-from inspector.detection.calibration import BACKBONE, DETAIL, SKETCHES, Calibration
+from inspector.detection.calibration import BACKBONE, DETAIL, SCENE, SKETCHES, Calibration
 from inspector.detection.detector import Detector, Networks, sketch_of
 from inspector.detection.obstacles import emptiness
-from inspector.detection.runtime import Network
-from inspector.detection.stage import Setup, stage
+from inspector.detection.runtime import SHARERS, Network
+from inspector.detection.stage import Setup, Staged, stage
 from inspector.detection.view import View, ViewLimits
 from inspector.errors import InspectorError
 from inspector.models import STANDARD
 from inspector.photos import Array
 from inspector.progress import OnProgress
 from inspector.storage.versions import Outcome
-from inspector.training import calibrate, changes, likeness, outlines
+from inspector.training import calibrate, changes, likeness, loop, outlines
 from inspector.training.backbone import export_backbone
 from inspector.training.detail import train_detail
 from inspector.training.export import export, save_weights
@@ -30,6 +31,7 @@ from inspector.training.plan import CALIBRATING, DESCRIBING, LEARNING_PART, Orde
 from inspector.training.setup import Outgrown, learn_setup
 from inspector.training.shelf import Shelf
 
+RUN = 24  # photos
 MOST_QUANTISED = 8  # photos that set the range of the backbone's 8-bit layers
 
 
@@ -51,10 +53,11 @@ def train(order: Order, folder: Path, on_progress: OnProgress) -> Outcome:
 
 def _train(plan: Plan, folder: Path) -> Outcome:
     good, base, start = plan.good, plan.order.base, time.monotonic()
-    setup, scene = learn_setup(plan, folder)
+    setup = learn_setup(plan, folder)
     if on_pixels := plan.order.settings.model != STANDARD:
         plan.reseed()  # so that it does not matter whether the view was learned or taken over
     plan.tracker.report(DESCRIBING)
+    scene = Network(folder / SCENE, exact=True, shared=True)
     backbone = _backbone(plan, setup, scene, folder / BACKBONE)
     with tempfile.TemporaryFile(dir=folder) as file:
         described = _describe(plan, setup, scene, backbone, Shelf(file))
@@ -98,12 +101,16 @@ def _save_sketches(plan: Plan, sketches: list[Array], file: Path) -> None:
 
 
 def _backbone(plan: Plan, setup: Setup, scene: Network, file: Path) -> Network:
+    on_pixels = plan.order.settings.model != STANDARD
     if base := plan.order.base:
-        return Network(Path(shutil.copyfile(base.folder / BACKBONE, file)))
-    crops = [stage(scene, setup, plan.read(n)).crop for n in plan.fitted[:MOST_QUANTISED]]
-    if plan.order.settings.model != STANDARD:
-        return Network(export(Front(), torch.from_numpy(crops[0])[None], file), exact=True)
-    return Network(export_backbone(plan.order.backbone_weights, crops, file))
+        shutil.copyfile(base.folder / BACKBONE, file)
+    else:
+        crops = [stage(scene, setup, plan.read(n)).crop for n in plan.fitted[:MOST_QUANTISED]]
+        if on_pixels:
+            export(Front(), torch.from_numpy(crops[0])[None], file)
+        else:
+            export_backbone(plan.order.backbone_weights, crops, file)
+    return Network(file, exact=on_pixels, shared=True)
 
 
 def _describe(
@@ -113,19 +120,28 @@ def _describe(
     ignored = [outlines.on_part(plan, pair, scene, setup) for pair in drawn]
     watched = zones.watched(ignored, setup.window.grid, setup.tiles)
     described, masks = Described(shelf), dict.fromkeys(plan.copied)
-    numbers = [*range(plan.count), *plan.copied]
-    for place, number in enumerate(plan.tracker.over(DESCRIBING, numbers)):
-        photo = plan.read(number)
-        if place >= plan.count:
-            photo = changes.slightly_changed(plan.random, photo, masks[number])
+    numbers, randoms = [*range(plan.count), *plan.copied], plan.random.spawn(len(plan.copied))
+
+    def look(place: int) -> tuple[Staged, Array, View | None]:
+        photo, is_copy = plan.read(number := numbers[place]), place >= plan.count
+        if is_copy:
+            photo = changes.slightly_changed(randoms[place - plan.count], photo, masks[number])
         staged = stage(scene, setup, photo)
-        shelf.add(features := backbone(staged.crop))
-        described.weights.append(staged.weight * watched)
-        if place < plan.count:
-            described.views.append(View.of(staged, setup))
-            described.sketches.append(sketch_of(features, staged.weight))
-            if setup.has_background and number in masks:
-                masks[number] = staged.lit.scene.mask
+        return staged, backbone(staged.crop), None if is_copy else View.of(staged, setup)
+
+    # In short runs, so that little waits in memory. Copies come last, as they need the masks.
+    ends = sorted({*range(0, len(numbers), RUN), plan.count, len(numbers)})
+    with loop.side_by_side(SHARERS) as each:
+        for start, end in pairwise(ends):
+            plan.tracker.report(DESCRIBING, start / len(numbers))
+            for place, (staged, features, view) in enumerate(each(look, range(start, end)), start):
+                shelf.add(features)
+                described.weights.append(staged.weight * watched)
+                if view:
+                    described.views.append(view)
+                    described.sketches.append(sketch_of(features, staged.weight))
+                    if setup.has_background and place in masks:
+                        masks[place] = staged.lit.scene.mask
     return described
 
 

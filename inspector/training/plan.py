@@ -35,12 +35,12 @@ MOST_OUTLINED = 40  # photos; enough to teach the scene autoencoder
 MOST_NEW_OUTLINED = 6  # of those, when an earlier version outlines the rest
 MOST_MEASURED = 200  # photos; enough to show how the light varies
 SCENE_STEPS = 600
-FEWEST_STEPS, STEPS_PER_PHOTO, MOST_STEPS = 600, 10, 2000
+FEWEST_STEPS, STEPS_PER_PHOTO, MOST_STEPS = 600, 10, 1600
 PIXEL_STEPS = 1200
 CHANGED_COPIES, MOST_COPIES_EACH = 160, 6
 LONGEST_STRIP = 100  # a photo's long side over its short one
 # When building on an earlier version: the shares of the steps and of the changed copies.
-FURTHER_SCENE, FURTHER_DETAIL, FURTHER_COPIES = 0.12, 0.2, 0.3
+FURTHER_SCENE, FURTHER_DETAIL, FURTHER_COPIES = 0.12, 0.22, 0.3
 NEW_SHARE = 0.45  # of what the networks are shown
 MOST_REHEARSED = 80  # of its photos
 
@@ -148,7 +148,7 @@ class Plan:
         """The rough seconds of each stage on two cores. Only their proportions matter."""
         fineness, measured = self.cells / CELLS, min(self.count, MOST_MEASURED)
         decoding = 7e-9 * self.size[0] * self.size[1]
-        scene, view = 0.016 * self.scene_steps, self.order.view is None
+        scene, view = 0.013 * self.scene_steps, self.order.view is None
         exact = self.order.settings.options.get("solver") == "exact"
         return {
             READING: view * (0.002 + decoding) * measured,
@@ -156,8 +156,9 @@ class Plan:
             LEARNING_SCENE: view * scene,
             ALIGNING: view * (0.5 + 0.003 * measured),
             CORRECTING: view * scene if self.corrections and not self.order.base else 0,
-            DESCRIBING: 2 + (0.02 * fineness**1.2 + 3 * decoding) * (self.count + len(self.copied)),
-            LEARNING_PART: 1 if exact else 0.015 * fineness * self.detail_steps,
+            DESCRIBING: 2
+            + (0.015 * fineness**1.2 + 3 * decoding) * (self.count + len(self.copied)),
+            LEARNING_PART: 1 if exact else 0.014 * fineness * self.detail_steps,
             CALIBRATING: 0.003 * fineness * self.count,
             PLANTING: 40 * (0.02 * fineness**1.2 + decoding),
         }

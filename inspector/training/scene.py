@@ -94,7 +94,7 @@ def train_scene(
         error = ((tones - target).abs() * weight).mean()
         return 2 * error + functional.binary_cross_entropy_with_logits(logits, mask)
 
-    loop.fit(network, batch_loss, PEAK_RATE, course)
+    loop.fit(network, [batch_loss], PEAK_RATE, course)
     return network
 
 

@@ -39,14 +39,14 @@ class Outgrown(Exception):
     """The new photos do not fit the view of the version that was to be built on."""
 
 
-def learn_setup(plan: Plan, folder: Path) -> tuple[Setup, Network]:
+def learn_setup(plan: Plan, folder: Path) -> Setup:
     """Also trains the scene autoencoder, and writes it into `folder`."""
     if base := plan.order.base:
         return _build_on(base, plan, folder)
     if view := plan.order.view:
         for file in view.glob(f"{Path(SCENE).stem}.*"):
             shutil.copyfile(file, folder / file.name)
-        return Calibration.load(view).setup, Network(folder / SCENE, exact=True)
+        return Calibration.load(view).setup
     small = thumbnail_size(plan.size)
     thumbnails = _read(plan, small)
     masks = None if plan.order.settings.whole_frame else outlines.find(plan, plan.outlined, small)
@@ -58,10 +58,10 @@ def learn_setup(plan: Plan, folder: Path) -> tuple[Setup, Network]:
         masks = outlines.corrected(plan, plan.outlined, masks, network, setup)
         network = _learn_scene(plan, CORRECTING, taught, masks, folder)
         setup = _measure(plan, network, list(thumbnails.values()), masks is not None)
-    return setup, network
+    return setup
 
 
-def _build_on(base: Base, plan: Plan, folder: Path) -> tuple[Setup, Network]:
+def _build_on(base: Base, plan: Plan, folder: Path) -> Setup:
     """The template and the window stay, because the detail autoencoder has learned its places."""
     known, earlier = Calibration.load(base.folder), Network(base.folder / SCENE, exact=True)
     setup = known.setup
@@ -84,7 +84,7 @@ def _build_on(base: Base, plan: Plan, folder: Path) -> tuple[Setup, Network]:
     setup = replace(setup, light=light)
     if setup.has_background and not all(_fits(network, setup, plan.read(n)) for n in plan.outlined):
         raise Outgrown
-    return setup, network
+    return setup
 
 
 def _fits(network: Network, setup: Setup, photo: Array) -> bool:

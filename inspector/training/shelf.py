@@ -1,5 +1,6 @@
 """Keeps feature grids on disk, so that memory does not grow with the number of photos."""
 
+import threading
 from typing import IO
 
 import numpy as np
@@ -12,7 +13,7 @@ class Shelf:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._count = 0
+        self._count, self._lock = 0, threading.Lock()
         self.shape: tuple[int, ...] = ()
 
     def add(self, array: Array) -> int:
@@ -25,5 +26,6 @@ class Shelf:
 
     def __getitem__(self, place: int) -> Array:
         length = 2 * int(np.prod(self.shape))
-        self._file.seek(int(place) * length)
-        return np.frombuffer(self._file.read(length), np.float16).reshape(self.shape)
+        with self._lock:
+            self._file.seek(int(place) * length)
+            return np.frombuffer(self._file.read(length), np.float16).reshape(self.shape)

@@ -24,11 +24,13 @@ EVERY = list(range(len(PICTURES)))
 
 
 def course(settings, steps, reports=None):
-    return loop.Course(steps, Tracker(silent if reports is None else reports.append, {"": 1}), "", settings)
+    return loop.Course(
+        steps, Tracker(silent if reports is None else reports.append, {"": 1}), "", settings
+    )
 
 
 @cache
-def trained(model, steps=300, fitted=len(EVERY), **options):
+def trained(model, steps=300, fitted=None, **options):
     settings = Settings(model, options=options)
     torch.manual_seed(0)
     material = lessons.Material(lambda places: PICTURES[list(places)], EVERY[:fitted], EVERY[-200:])
@@ -54,7 +56,9 @@ def test_ten_clusters_of_the_codes_are_mostly_one_digit_each():
 
 
 def test_gradients_find_the_principal_subspace():
-    learned = torch.linalg.qr(trained("pca", 2000, code=4, solver="gradient").up.detach().T)[0].numpy()
+    learned = torch.linalg.qr(trained("pca", 2000, code=4, solver="gradient").up.detach().T)[
+        0
+    ].numpy()
     cosines = np.linalg.svd(PCA(4).fit(DIGITS.data).components_ @ learned)[1]
     assert cosines.min() > 0.99
 
@@ -85,7 +89,9 @@ def test_a_sparse_code_is_mostly_off(penalty):
 
 def test_a_contractive_code_has_a_smaller_jacobian():
     def size(network):
-        slopes = torch.func.vmap(torch.func.jacrev(lambda x: network.encode(x[None])))(PICTURES[:100])
+        slopes = torch.func.vmap(torch.func.jacrev(lambda x: network.encode(x[None])))(
+            PICTURES[:100]
+        )
         return float(slopes.detach().square().sum() / codes(network).var(0).sum())
 
     free, contractive = trained("contractive", strength=0), trained("contractive", strength=6)
@@ -95,7 +101,9 @@ def test_a_contractive_code_has_a_smaller_jacobian():
 
 def test_random_variational_codes_give_digits():
     def distance_from_real(network):
-        made = network.decode(torch.randn(200, 8, generator=torch.Generator().manual_seed(0))).detach()
+        made = network.decode(
+            torch.randn(200, 8, generator=torch.Generator().manual_seed(0))
+        ).detach()
         return float(torch.cdist(made.flatten(1), PICTURES.flatten(1)).min(1).values.mean())
 
     variational = trained("variational", code=8, strength=10)
@@ -107,7 +115,9 @@ def test_greedy_pretraining_teaches_each_level_before_any_fine_tuning():
     torch.manual_seed(0)
     network, reports = Convolutional(PICTURES, settings := Settings("stacked")), []
     before = error(network)
-    lessons.pretrain(network, lambda: PICTURES[torch.randint(len(EVERY), (64,))], course(settings, 400, reports))
+    lessons.pretrain(
+        network, lambda: PICTURES[torch.randint(len(EVERY), (64,))], course(settings, 400, reports)
+    )
     assert error(network.eval()) < 0.4 * before
     assert [r.fraction for r in reports] == sorted(r.fraction for r in reports)
     assert fidelity(trained("stacked"), PICTURES)[1] > 0.85
@@ -138,7 +148,9 @@ def test_tied_weights_and_weight_decay_shrink_the_network():
 
 
 def test_early_stopping_keeps_the_weights_that_did_best_on_other_photos():
-    stopped, run_out = (trained("pixel", 800, 12, code=2, early_stopping=on) for on in (True, False))
+    stopped, run_out = (
+        trained("pixel", 800, 12, code=2, early_stopping=on) for on in (True, False)
+    )
     assert error(stopped, PICTURES[-200:]) < error(run_out, PICTURES[-200:])
 
 
@@ -149,7 +161,9 @@ def test_unwrapping_turns_a_rotation_into_a_shift_and_can_be_undone():
     def unwrapped(picture):
         return frame.picture(torch.pixel_unshuffle(picture, 7).permute(0, 2, 3, 1))
 
-    assert torch.allclose(unwrapped(upright.rot90(1, (2, 3))), unwrapped(upright).roll(-70, 3), atol=1e-4)
+    assert torch.allclose(
+        unwrapped(upright.rot90(1, (2, 3))), unwrapped(upright).roll(-70, 3), atol=1e-4
+    )
     assert torch.allclose(frame.upright(unwrapped(upright)), upright, atol=0.02)
 
 

@@ -83,7 +83,7 @@ class VersionsPage(Page):
         self.list.addItems(
             [
                 f"Version {v.number}    {v.settings.model}    "
- f"{wording.moment(v.created)[:16]}{'    in use' * v.active}"
+                f"{wording.moment(v.created)[:16]}{'    in use' * v.active}"
                 for v in versions
             ]
         )

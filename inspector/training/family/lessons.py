@@ -67,7 +67,7 @@ def train(
     if isinstance(network, Convolutional) and settings.model == "stacked":
         pretrain(network, batch, course.part(0, GREEDY_SHARE))
         course = course.part(GREEDY_SHARE, 1)
-    loop.fit(network, batch_loss, PEAK_RATE, course, kept_aside_loss)
+    loop.fit(network, [batch_loss], PEAK_RATE, course, kept_aside_loss)
     return network
 
 
@@ -143,7 +143,7 @@ def pretrain(network: Convolutional, batch: Callable[[], Tensor], course: loop.C
             return functional.mse_loss(rebuilt, values) / (values.square().mean() + 1e-9)
 
         part = course.part(depth / len(levels), (depth + 1) / len(levels))
-        loop.fit(level, batch_loss, PEAK_RATE, replace(part, steps=max(part.steps, 10)))
+        loop.fit(level, [batch_loss], PEAK_RATE, replace(part, steps=max(part.steps, 10)))
 
     for depth, level in enumerate(levels):
         teach(depth, level)
