@@ -1,44 +1,145 @@
 """Makes the screenshots in this folder again, from the demo: python assets/screenshots.py"""
 
+import sqlite3
 import tempfile
+from contextlib import chdir, closing
 from pathlib import Path
 
+import cv2
+import numpy as np
+from PIL import Image
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
-from inspector import demo
+from inspector import Project, demo, photos
+from inspector.demo.drawing import DEFECTS, HEIGHT, WIDTH, draw
+from inspector.gui import preferences
 from inspector.gui.jobs import Job
 from inspector.gui.launch import start_qt
+from inspector.gui.widgets.page import Page
 from inspector.gui.window import Window
+
+HERE = Path(__file__).resolve().parent
+RANDOM = np.random.default_rng(1)
+
+
+def wait(ms: int) -> None:
+    QTimer.singleShot(ms, (loop := QEventLoop()).quit)
+    loop.exec()
 
 
 def settle(window: Window) -> None:
-    while True:
-        QTimer.singleShot(700, (loop := QEventLoop()).quit)
-        loop.exec()
-        if not any(job.running for job in window.findChildren(Job)):
-            return
+    wait(500)
+    while any(job.running for job in window.findChildren(Job)):
+        wait(500)
+
+
+def turn_to(window: Window, page: Page) -> None:
+    assert window.pages
+    window.pages.setCurrentWidget(page)
+    settle(window)
+
+
+def save(window: Window, name: str) -> None:
+    window.grab().save(str(file := HERE / f"{name}.png"))
+    Image.open(file).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(file)
+
+
+def drawn(folder: str, defects: list[str | None], green: bool = False) -> str:
+    for number, defect in enumerate(defects):
+        photo = draw(RANDOM, defect)
+        seal = cv2.blur((photo[..., 0] > photo[..., 2] + 45.0) * np.float32(green), (3, 3))
+        photo = cv2.blendLinear(photo[..., [1, 0, 2]].copy(), photo, seal, 1 - seal)
+        photos.write(Path(folder, f"{'green' if green else 'part'}-{number + 1:02}.jpg"), photo)
+    return folder
+
+
+def work_a_shift(project: Project) -> None:
+    """The rows are spread over the hours before now, so that the charts have a time axis."""
+    defects = [
+        DEFECTS[n % 2 + 1] if RANDOM.random() < 0.03 + 0.4 * (n > 330) else None for n in range(400)
+    ]
+    list(project.inspect(drawn("shift", defects), lot="A-17", station="press 2"))
+    with closing(sqlite3.connect(project.folder / "project.sqlite")) as sql, sql:
+        sql.execute(
+            "UPDATE history SET time = strftime('%Y-%m-%dT%H:%M', time, (id - 420) || ' minutes')"
+        )
+
+
+def film(file: str) -> str:
+    writer, part = (
+        cv2.VideoWriter(file, cv2.VideoWriter.fourcc(*"MJPG"), 20, (WIDTH, HEIGHT)),
+        draw(RANDOM, "chip"),
+    )
+    for _ in range(200):
+        writer.write(cv2.add(part, RANDOM.integers(0, 3, part.shape, np.uint8)))
+    writer.release()
+    return file
 
 
 def main() -> None:
     start_qt()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        project, window = demo.build(Path(folder, "Demo")), Window()
-        window.resize(1200, 760)
+        for name, value in {
+            "name": "Quality",
+            "line/camera": True,
+            "line/source": film("belt.avi"),
+        }.items():
+            preferences.remember(name, value)
+        project, window = demo.build(Path("Demo")), Window()
+        for kind in DEFECTS:
+            project.label_photos(drawn(kind, [kind] * 5), kind)
+        project.label_photos(drawn("good", [None] * 25), "good")
+        work_a_shift(project)
+        window.resize(1280, 800)
         window.show()
         window.open(project, [demo.samples(project)])
         pages = window.pages
         assert pages
-        for name in ("inspect", "threshold", "train"):
-            pages.setCurrentWidget(getattr(pages, name))
+
+        pages.inspect.viewer.nearest.click()
+        turn_to(window, pages.inspect)
+        save(window, "inspect")
+        turn_to(window, pages.threshold)
+        missed = min(scored.score for scored in project.holdout().photos if not scored.is_good)
+        pages.threshold.propose(missed + 0.05)  # too high, so that there is a mistake to show
+        pages.threshold.galleries.show_first()
+        settle(window)
+        save(window, "threshold")
+        for name, start in (
+            ("conditions", pages.conditions.simulate),
+            ("models", pages.models.survey),
+        ):
+            turn_to(window, getattr(pages, name))
+            pages.models.tabs.setCurrentIndex(2)
+            start.click()
             settle(window)
-            if name == "threshold":  # too high, so that the page has a mistake to show
-                missed = min(p.score for p in project.holdout().photos if p.label != "good")
-                pages.threshold.propose(missed + 0.02)
-            elif name == "train":
-                pages.train.train.click()
-            settle(window)
-            window.grab().save(str(Path(__file__).with_name(f"{name}.png")))
+            save(window, name)
+        pages.history.tabs.setCurrentIndex(1)
+        turn_to(window, pages.history)
+        save(window, "history")
+
+        turn_to(window, pages.line)
+        pages.line.start.click()
+        wait(3000)
+        save(window, "line")
+        pages.line.start.click()
+        project.add_zone(
+            "ignore",
+            project.training_photos()[1].id,
+            [(245, 292), (315, 292), (315, 320), (245, 320)],
+        )
+        turn_to(window, pages.zones)
+        save(window, "zones")
+
+        project.label_photos(drawn("green holdout", [None] * 4, green=True), "good")
+        project.add_photos(drawn("Green seals", [None] * 3, green=True))
+        turn_to(window, pages.train)
+        pages.train.train.click()
+        settle(window)
+        save(window, "train")
+        turn_to(window, pages.versions)
+        save(window, "versions")
         window.close()
 
 

@@ -8,7 +8,7 @@ import hypothesis
 import numpy as np
 import pytest
 
-from inspector import Project, demo, photos
+from inspector import Project, Settings, demo, photos
 from inspector.demo.drawing import draw
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -60,6 +60,14 @@ def two_versions(trained, drawn, tmp_path_factory):
     """Version 1 is active. Tests that change it take a copy."""
     project = Project(shutil.copytree(trained.folder, tmp_path_factory.mktemp("two") / "p"))
     project.train(drawn / "holdout/good/good-01.jpg")
+    return project
+
+
+@pytest.fixture(scope="session")
+def brief(drawn, tmp_path_factory):
+    """Ten photos and the least effort. Tests may add versions to it."""
+    project = Project.create(tmp_path_factory.mktemp("brief") / "p")
+    project.train(sorted((drawn / "train").iterdir())[:10], Settings("pca", effort=0.1))
     return project
 
 

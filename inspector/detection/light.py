@@ -87,7 +87,9 @@ class LightLimits:
         surface, excess = np.zeros((SURFACE_TERMS, 3)), None
         if residuals.background is not None:
             surface = residuals.background @ TO_TONES - self.background.centre
-            excess = float(np.abs(surface / self.background.limit).max())
+            reported = surface.copy()
+            reported[0, 0] = np.expm1(surface[0, 0])  # 10% brighter counts as much as 10% darker
+            excess = float(np.abs(reported / self.background.limit).max())
 
         offered = residuals.onto_part @ surface
         share = self._share_shown(part, offered)

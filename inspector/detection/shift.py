@@ -48,7 +48,8 @@ def in_words(plane: Array) -> str:
 
 
 def _of_light(light: Light) -> list[tuple[float, Shift]]:
-    found = [(light.debris_excess, Shift("background", "debris or marks on the background"))]
+    # A crumb can be far beyond its limit, and still matter less than a change of the whole frame.
+    found = [(light.debris_excess**0.5, Shift("background", "debris or marks on the background"))]
     if not light.vouched:
         words = f"{in_words(light.part_change)} than in training, from the light or the part itself"
         found.append((light.part_excess, Shift("lighting", words)))

@@ -164,5 +164,5 @@ def _extra(name: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise InspectorError(
-            f"This output is an extra; install it with: pip install 'anomaly-inspector[{name}]'"
+            f"This output is an extra; run pip install '.[{name}]' in the program's folder"
         ) from error

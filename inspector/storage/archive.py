@@ -43,7 +43,8 @@ def pack(records: Database, file: Path, on_progress: OnProgress) -> None:
                 on_progress, "Packing", list(filter(MEMBER.fullmatch, names + kept))
             ):
                 try:
-                    archive.write(project / name, name)
+                    packed = zipfile.ZIP_DEFLATED if name.endswith(".json") else zipfile.ZIP_STORED
+                    archive.write(project / name, name, packed)
                 except FileNotFoundError as error:
                     if not name.startswith(KEPT):  # the disk budget may just have taken that one
                         raise InspectorError(f"{project / name} is missing; restore it.") from error

@@ -15,6 +15,7 @@ from inspector.detection.light import LightLimits
 from inspector.detection.runtime import Network
 from inspector.detection.scene import look, thumbnail, thumbnail_size
 from inspector.detection.stage import Setup, read_light, stage
+from inspector.models import STANDARD
 from inspector.photos import Array, size_of
 from inspector.training import layout, outlines
 from inspector.training.export import export, save_weights
@@ -44,8 +45,7 @@ def learn_setup(plan: Plan, folder: Path) -> Setup:
     if base := plan.order.base:
         return _build_on(base, plan, folder)
     if view := plan.order.view:
-        for file in view.glob(f"{Path(SCENE).stem}.*"):
-            shutil.copyfile(file, folder / file.name)
+        shutil.copyfile(view / SCENE, folder / SCENE)
         return Calibration.load(view).setup
     small = thumbnail_size(plan.size)
     thumbnails = _read(plan, small)
@@ -110,7 +110,8 @@ def _learn_scene(
     trained = train_scene(
         thumbnails, masks, plan.course(name, plan.scene_steps, SCENE), plan.random
     )
-    save_weights(trained, folder / SCENE)
+    if plan.order.settings.model == STANDARD:  # only that one is ever built on
+        save_weights(trained, folder / SCENE)
     return Network(export(trained, torch.from_numpy(thumbnails[0])[None], folder / SCENE), True)
 
 

@@ -1,88 +1,148 @@
-"""Times the command line, the API and the window on one set of photos, and a peer beside them.
+"""Times training and inspection on any photos, and a peer beside them in the same run.
 
-    python tests/benchmarks/speed.py SET [--peer "COMMAND"]
+    python tests/benchmarks/speed.py SET... [--peer "COMMAND"] [--avx2] [--growth]
 
-A SET holds train/good and test. The peer must accept the same `train` and `inspect --json`.
+A SET holds train/good and test; any other folder of photos serves as both. The peer must accept
+the same `train` and `inspect --json`. Needs a Unix, for the peak memory.
 """
 
 import argparse
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from inspector import Project, photos
 
 OURS = [sys.executable, "-m", "inspector"]
+AVX2 = {"ONEDNN_MAX_CPU_ISA": "AVX2", "OV_CPU_MAX_ISA": "AVX2", "OPENCV_CPU_DISABLE": "AVX512-SKX"}
+FOLDER = 300  # photos
+SHOW = """
+import sys
+from inspector.cli import main
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
+QApplication.exec = lambda *_: QApplication.processEvents() or __import__("os")._exit(0)
+main(sys.argv[1:])
+"""
 
 
-def timed(*words):
+def timed(*words, **variables):
+    """Seconds, peak megabytes, and the rows that were printed."""
     start = time.perf_counter()
-    done = subprocess.run(list(map(str, words)), capture_output=True, text=True, check=True)
-    return time.perf_counter() - start, done.stdout
+    with subprocess.Popen(
+        list(map(str, words)),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | variables,
+    ) as child:
+        lines = child.stdout.readlines()
+        _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, words[:4]
+    rows = [json.loads(line) for line in lines if line.startswith(b"{")]
+    return time.perf_counter() - start, usage.ru_maxrss / 1024, rows
 
 
-def command_line(command, root, project):
-    training, _ = timed(*command, "train", project, root / "train/good")
-    files = photos.find(root / "test")
-    first, _ = timed(*command, "inspect", project, files[0], "--json")
-    folder, rows = timed(*command, "inspect", project, *files, "--json")
-    return {
-        "training, s": training,
+def sides(root):
+    return (root / "train/good", root / "test") if (root / "train/good").is_dir() else (root, root)
+
+
+def measure(command, root, project, avx2):
+    good, test = sides(root)
+    seconds, megabytes, _ = timed(*command, "train", project, good)
+    files = np.resize(photos.find(test), FOLDER).tolist()
+    first, _, _ = timed(*command, "inspect", project, files[0], "--json")
+    folder, _, rows = timed(*command, "inspect", project, *files, "--json")
+    middle, slowest = np.quantile([row["ms"] for row in rows], (0.5, 0.99))
+    figures = {
+        f"training on {len(photos.find(good))}, s": seconds,
+        "training, MB": megabytes,
         "first verdict, s": first,
-        f"{len(files)} photos, s": folder,
-        "median photo, ms": np.median([json.loads(row)["ms"] for row in rows.splitlines()]),
+        f"{FOLDER} photos, s": folder,
+        "median photo, ms": middle,
+        "99th percentile / median": slowest / middle,
     }
+    if avx2:
+        held = timed(*command, "inspect", project, *files[:100], "--json", **AVX2)[2]
+        figures["AVX2: median photo, ms"] = np.median([row["ms"] for row in held])
+        apart = [abs(a["score"] / b["score"] - 1) for a, b in zip(held, rows, strict=False)]
+        figures["AVX2: scores differ by at most, %"] = 100 * max(apart)
+    return figures
 
 
-def api(root, project):
-    ends = [time.perf_counter() for _ in Project(project).inspect(root / "test")]
-    return {"API, per photo with its history row, ms": 1000 * np.median(np.diff(ends))}
-
-
-def window(root, project):
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    from PySide6.QtCore import QSettings, QTimer
-
-    from inspector.gui.launch import start_qt
-    from inspector.gui.window import Window
-
-    application, ticks = start_qt(), []
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(project.parent))
-    (shown := Window()).show()
-    shown.open(Project(project), [root / "test"])
-    page, timer = shown.pages.inspect, QTimer(interval=5)
-    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-    page.job.done.connect(lambda: application.exit())
-    timer.start()
-    application.exec()
-    count = len(page.model.results)
-    shown.close()
+def large_photo(root, project):
+    """The first test photo, enlarged to 12 megapixels."""
+    photo = photos.read(small := photos.find(sides(root)[1])[0])
+    scale = np.sqrt(12e6 / photo[..., 0].size)
+    photos.write(
+        large := project.parent / "large.jpg",
+        cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC),
+    )
+    opened, decoding = Project(project), []
+    for _ in range(9):
+        start = time.perf_counter()
+        photos.read(large)
+        decoding.append(1000 * (time.perf_counter() - start))
+    took = [np.median([next(opened.inspect(file)).ms for _ in range(9)]) for file in (small, large)]
     return {
-        "window, per photo, ms": 1000 * (ticks[-1] - ticks[0]) / count,
-        "window, longest stall, ms": 1000 * np.diff(ticks).max(),
+        "12 MP, ms": took[1],
+        "12 MP: decoding + 2 small photos, ms": np.median(decoding) + 2 * took[0],
     }
+
+
+def growth(root, folder):
+    """Trains on more and more photos, made by turning the set's own a little."""
+    files, random = photos.find(sides(root)[0]), np.random.default_rng(0)
+    for count in (200, 2000):
+        for number in range(count):
+            photo = photos.read(files[number % len(files)])
+            width, height = photos.size_of(photo)
+            turn = cv2.getRotationMatrix2D((width / 2, height / 2), random.uniform(-2, 2), 1)
+            turned = cv2.warpAffine(photo, turn, (width, height), borderMode=cv2.BORDER_REPLICATE)
+            photos.write(folder / f"many/{number}.jpg", turned)
+        seconds, megabytes, _ = timed(*OURS, "train", folder / f"on-{count}", folder / "many")
+        print(f"  training on {count}: {seconds:.0f} s, {megabytes:.0f} MB", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("set", type=Path)
+    parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--peer", type=shlex.split)
+    parser.add_argument("--avx2", action="store_true", help="also hold the runtime to AVX2")
+    parser.add_argument("--growth", action="store_true", help="only train on 200 and 2,000 photos")
+    parser.add_argument("--keep", type=Path, help="copy the trained projects there")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        project = Path(folder, "ours")
-        peer = command_line(options.peer, options.set, Path(folder, "peer")) if options.peer else {}
-        ours = command_line(OURS, options.set, project) | {"--help, s": timed(*OURS, "--help")[0]}
-        ours |= api(options.set, project) | window(options.set, project)
-    for name, value in ours.items():
-        beside = f"  peer {peer[name]:7.2f}  ratio {value / peer[name]:.2f}" if name in peer else ""
-        print(f"{name:42}{value:7.2f}{beside}")
+    for root in options.sets:
+        print(root.name, flush=True)
+        with tempfile.TemporaryDirectory() as temporary:
+            if options.growth:
+                growth(root, Path(temporary))
+                continue
+            project, theirs = Path(temporary, "ours"), Path(temporary, "peer")
+            peer = measure(options.peer, root, theirs, options.avx2) if options.peer else {}
+            ours = measure(OURS, root, project, options.avx2) | large_photo(root, project)
+            ours["--help, s"] = timed(*OURS, "--help")[0]
+            ours["window shown, s"] = timed(
+                sys.executable, "-c", SHOW, project, QT_QPA_PLATFORM="offscreen"
+            )[0]
+            if options.keep:
+                shutil.copytree(project, options.keep / root.name)
+        for name, value in ours.items():
+            beside = (
+                f"  peer {peer[name]:7.2f}  ratio {value / peer[name]:.2f}"
+                if peer.get(name)
+                else ""
+            )
+            print(f"  {name:40}{value:8.2f}{beside}", flush=True)
 
 
 if __name__ == "__main__":
