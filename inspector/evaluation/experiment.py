@@ -33,15 +33,11 @@ def _knocked(photo: Array, _: Finding) -> Array:
 
 
 def _darker_belt(photo: Array, finding: Finding) -> Array:
-    """The outline is a little wide, so near it the colour decides what is part."""
+    """It fades in across the outline, since a hard edge there would draw a halo on the part."""
     outlined = fill(np.zeros(photo.shape[:2], np.float32), finding.outline, 1)
-    belt = np.median(photo[::4, ::4][outlined[::4, ::4] == outlined[::4, ::4].min()], axis=0)
-    unlike = cv2.cvtColor(cv2.absdiff(photo, np.full_like(photo, belt)), cv2.COLOR_BGR2GRAY)
-    usual = cv2.mean(unlike, outlined.astype(np.uint8))[0] + 1e-3
-    side = max(photo.shape) // 20 | 1
-    core = cv2.blur(outlined, (side, side)) > 0.95
-    part = outlined * np.maximum(core, np.clip(3 * (unlike / usual) - 1, 0, 1))
-    return _lit(photo, 0.7 + 0.3 * cv2.blur(part, (3, 3))[..., None])
+    side = max(photo.shape) // 25 | 1
+    part = np.clip(1.6 * cv2.blur(outlined, (side, side)) - 0.6, 0, 1)
+    return _lit(photo, 0.75 + 0.25 * part[..., None])
 
 
 BELT = "darker belt"

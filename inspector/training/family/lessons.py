@@ -20,7 +20,7 @@ MOST_CHECKED = 16  # pictures kept aside
 NOISE, SPECKS, BLOCKS, BLOCK_SIDE = 0.1, 0.05, 3, 0.25  # at strength 1; the last is of a side
 ACTIVE = 0.05  # the share of a sparse code that should be on
 # Beside an error that is 1 for the mean picture.
-KL_WEIGHT, L1_WEIGHT, JACOBIAN_WEIGHT, VARIATIONAL_WEIGHT = 1.0, 0.25, 0.05, 0.02
+KL_WEIGHT, L1_WEIGHT, JACOBIAN_WEIGHT, VARIATIONAL_WEIGHT = 1.0, 0.25, 1.0, 0.02
 GREEDY_SHARE = 0.3  # of the steps
 
 
@@ -110,7 +110,7 @@ def _encode(
     """The codes to decode, and the penalty on them."""
     if settings.model == "contractive":
         codes, size = jacobian_size(network, pictures)
-        return codes, settings["strength"] * JACOBIAN_WEIGHT * size / (codes.var(0).mean() + 1e-3)
+        return codes, settings["strength"] * JACOBIAN_WEIGHT * size
     if isinstance(network, Convolutional) and network.doubt is not None:
         halved = network.halved(pictures)
         means, logs = network.top.encode(halved), network.doubt(halved).clamp(-12, 6) - 3

@@ -115,7 +115,8 @@ class Convolutional(Autoencoder):
         bounded = settings.model in ("sparse", "contractive")
         self.bound = nn.Sigmoid() if bounded else nn.Identity()
         self.gain = 4 if bounded else 1  # a sigmoid's slope is a quarter
-        self.rest = 0.5 if settings.model == "contractive" else 0
+        # With nothing to hold it off its ends, a sigmoid soon sticks there and learns no more.
+        self.rest, self.softening = (0.5, 0.1) if settings.model == "contractive" else (0, 1)
         if settings.model == "sparse":
             nn.init.constant_(self.top.down.bias, -2)  # type: ignore[arg-type]
         self.scale = (
@@ -133,7 +134,7 @@ class Convolutional(Autoencoder):
         return values.flatten(1) * self.scale
 
     def encode(self, pictures: Tensor) -> Tensor:
-        return self.bound(self.top.encode(self.halved(pictures)))
+        return self.bound(self.softening * self.top.encode(self.halved(pictures)))
 
     def decode(self, codes: Tensor) -> Tensor:
         values = self.top.decode(self.gain * (codes - self.rest)).reshape(-1, *self.grid)
