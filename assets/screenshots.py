@@ -4,10 +4,10 @@ import sqlite3
 import tempfile
 from contextlib import chdir, closing
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
-from PIL import Image
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
 from inspector import Project, demo, photos
@@ -15,7 +15,7 @@ from inspector.demo.drawing import DEFECTS, HEIGHT, WIDTH, draw
 from inspector.gui import preferences
 from inspector.gui.jobs import Job
 from inspector.gui.launch import start_qt
-from inspector.gui.widgets.page import Page
+from inspector.gui.tabs import KINDS
 from inspector.gui.window import Window
 
 HERE = Path(__file__).resolve().parent
@@ -33,15 +33,16 @@ def settle(window: Window) -> None:
         wait(500)
 
 
-def turn_to(window: Window, page: Page) -> None:
+def turn_to(window: Window, name: str) -> Any:
     assert window.pages
-    window.pages.setCurrentWidget(page)
+    page = window.pages.turn_to(KINDS[name])
     settle(window)
+    return page
 
 
 def save(window: Window, name: str) -> None:
-    window.grab().save(str(file := HERE / f"{name}.png"))
-    Image.open(file).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE).save(file)
+    settle(window) if name != "line" else wait(3000)
+    window.grab().save(str(HERE / f"{name}.png"))
 
 
 def drawn(folder: str, defects: list[str | None], green: bool = False) -> str:
@@ -94,51 +95,35 @@ def main() -> None:
         window.resize(1280, 800)
         window.show()
         window.open(project, [demo.samples(project)])
-        pages = window.pages
-        assert pages
 
-        pages.inspect.viewer.nearest.click()
-        turn_to(window, pages.inspect)
+        turn_to(window, "Inspect").viewer.nearest.click()
         save(window, "inspect")
-        turn_to(window, pages.threshold)
+        page = turn_to(window, "Threshold")
         missed = min(scored.score for scored in project.holdout().photos if not scored.is_good)
-        pages.threshold.propose(missed + 0.05)  # too high, so that there is a mistake to show
-        pages.threshold.galleries.show_first()
-        settle(window)
+        page.propose(missed + 0.05)  # too high, so that there is a mistake to show
+        page.galleries.show_first()
         save(window, "threshold")
-        for name, start in (
-            ("conditions", pages.conditions.simulate),
-            ("models", pages.models.survey),
-        ):
-            turn_to(window, getattr(pages, name))
-            pages.models.tabs.setCurrentIndex(2)
-            start.click()
-            settle(window)
-            save(window, name)
-        pages.history.tabs.setCurrentIndex(1)
-        turn_to(window, pages.history)
+        turn_to(window, "Conditions").simulate.click()
+        save(window, "conditions")
+        (page := turn_to(window, "Models")).tabs.setCurrentIndex(2)
+        page.survey.click()
+        settle(window)
+        save(window, "models")
+        turn_to(window, "History").tabs.setCurrentIndex(1)
         save(window, "history")
-
-        turn_to(window, pages.line)
-        pages.line.start.click()
-        wait(3000)
+        (page := turn_to(window, "Line")).start.click()
         save(window, "line")
-        pages.line.start.click()
-        project.add_zone(
-            "ignore",
-            project.training_photos()[1].id,
-            [(245, 292), (315, 292), (315, 320), (245, 320)],
-        )
-        turn_to(window, pages.zones)
-        save(window, "zones")
+        page.start.click()
 
+        date_code = [(245, 292), (315, 292), (315, 320), (245, 320)]
+        project.add_zone("ignore", project.training_photos()[1].id, date_code)
+        turn_to(window, "Zones")
+        save(window, "zones")
         project.label_photos(drawn("green holdout", [None] * 4, green=True), "good")
         project.add_photos(drawn("Green seals", [None] * 3, green=True))
-        turn_to(window, pages.train)
-        pages.train.train.click()
-        settle(window)
+        turn_to(window, "Train").train.click()
         save(window, "train")
-        turn_to(window, pages.versions)
+        turn_to(window, "Versions")
         save(window, "versions")
         window.close()
 

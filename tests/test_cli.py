@@ -57,6 +57,9 @@ def test_goals_log_undo_and_lock(command, labelled):
         "Cross-validated"
         in run("--best-f1", "--review", 9, "--name", "QA", "--note", "audit").stdout
     )
+    assert [row["verdict"] for row in rows(run("--photos", "--json"))] == ["pass"] * 12 + [
+        "review"
+    ] * 10
     assert run("--lock", "2468").returncode == 0
     assert "locked" in run("--undo").stderr
     assert run("--undo", "--pin", "2468").returncode == 0

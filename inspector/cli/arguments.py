@@ -162,6 +162,7 @@ def _threshold(parser: argparse.ArgumentParser) -> None:
     add("--least-cost", type=score, metavar="C", help="an escape costs as much as C false rejects")
     _flag(add, "--balanced", "weigh the two error rates alike")
     _flag(add, "--undo", "take back the last change")
+    _flag(add, "--photos", "list each holdout photo with its score and verdict")
     _flag(add, "--log", "list every change")
     add("--lock", metavar="PIN", help="from now on, a change needs this PIN")
     _flag(add, "--unlock", "take the lock off")

@@ -60,7 +60,7 @@ def codes(options: Namespace) -> bool:
     elif options.kinds is not None:
         rows = _kinds(project, book, options.kinds)
     else:
-        places = book.map.astype(float).round(2).tolist()
+        places = book.map.round(2).tolist()
         rows = [_row(p, x=x, y=y) for p, (x, y) in zip(book.photos, places, strict=True)]
     if options.json:
         print_json(*rows)

@@ -30,6 +30,9 @@ def threshold(options: Namespace) -> bool:
         log = project.threshold_log()
         print_json(*log) if options.json else print_table(wording.changes(log))
         return True
+    if options.photos:
+        _list_photos(project, options.json)
+        return True
     project.enter_pin(options.pin)
     rate = project.options().defect_rate if options.defect_rate is None else options.defect_rate
     choice, review = _choice(options, rate), options.review
@@ -56,6 +59,23 @@ def threshold(options: Namespace) -> bool:
     version = project.version()
     _show(project, options, version.threshold, version.review_threshold, version.chosen_for, rate)
     return True
+
+
+def _list_photos(project: Project, as_json: bool) -> None:
+    version, keys = project.version(), ("score", "verdict", "label", "name")
+    rows = [
+        (
+            s.score,
+            s.verdict(version.threshold, version.review_threshold),
+            s.photo.label,
+            s.photo.name,
+        )
+        for s in sorted(project.holdout().photos, key=lambda scored: scored.score)
+    ]
+    if as_json:
+        print_json(*(dict(zip(keys, row, strict=True)) for row in rows))
+    else:
+        print_table([keys, *((f"{score:.3f}", *map(str, rest)) for score, *rest in rows)])
 
 
 def _choice(options: Namespace, defect_rate: float) -> float | Goal | None:

@@ -114,9 +114,9 @@ class CodeBook:
 
         codes = np.pad(self._codes, ((0, 0), (0, 1)))  # a code may be a single number
         if len(codes) < FEWEST_FOR_NEIGHBOURHOODS or codes.shape[1] <= 3:
-            return np.asarray(PCA(2, random_state=0).fit_transform(codes))
+            return np.asarray(PCA(2, random_state=0).fit_transform(codes), float)
         mapping = TSNE(perplexity=min(30, len(codes) / 4), max_iter=500, random_state=0)
-        return np.asarray(mapping.fit_transform(codes))
+        return np.asarray(mapping.fit_transform(codes), float)
 
     def nearest(self, code: Array, count: int) -> list[Coded]:
         order = np.square(self._codes - code).sum(axis=1).argsort(kind="stable")

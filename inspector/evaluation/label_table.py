@@ -37,7 +37,7 @@ def names_in_table(file: Path, good: Collection[str]) -> tuple[dict[str, str], d
     contradicted = set()
     for number in range(first, len(rows)):
         path, name = paths[number], labels[number]
-        if not (path or name):
+        if not (_is_photo(path) or name):  # an empty row, or a remark
             continue
         found = finder.matches(path)
         if len(found) != 1 or not name:

@@ -19,8 +19,8 @@ LAYOUT = "put good parts in a folder named good, and each kind of defect in a fo
 
 
 def plain(name: str) -> str:
-    """Names that differ only in letter case, spacing or the coding of accents are the same."""
-    return unicodedata.normalize("NFC", " ".join(name.split())).lower()
+    """Names that differ only in letter case, spacing, width or the coding of accents are the same."""
+    return unicodedata.normalize("NFKC", " ".join(name.split())).lower()
 
 
 def label_of(name: str, good: Collection[str] = ()) -> str:

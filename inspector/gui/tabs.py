@@ -1,6 +1,7 @@
 """The pages of one project, in the order of the work, and which of them are shown."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTabWidget
@@ -16,49 +17,47 @@ from inspector.gui.pages.threshold import ThresholdPage
 from inspector.gui.pages.train import TrainPage
 from inspector.gui.pages.versions import VersionsPage
 from inspector.gui.pages.zones import ZonesPage
-from inspector.gui.widgets.basics import boxed, label, on_key, row
+from inspector.gui.widgets.basics import boxed, column, label, on_key, row
 from inspector.gui.widgets.page import Page
 from inspector.project import Project
 
+KINDS: dict[str, type[Page]] = {
+    "Train": TrainPage,
+    "Inspect": InspectPage,
+    "Threshold": ThresholdPage,
+    "Line": LinePage,
+    "History": HistoryPage,
+    "Zones": ZonesPage,
+    "Versions": VersionsPage,
+    "Conditions": ConditionsPage,
+    "Models": ModelsPage,
+}
+ORDER = list(KINDS.values())
+
+P = TypeVar("P", bound=Page)
+
 
 class Pages(QTabWidget):
+    """A page is built when it is first wanted, and refreshed only while it is in view."""
+
     product_chosen = Signal(str)  # another project's folder
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, operator: bool) -> None:
         super().__init__()
         self.setObjectName("pages")
-        self.project = project
-        self.train, self.inspect = TrainPage(project), InspectPage(project)
-        self.threshold, self.zones = ThresholdPage(project), ZonesPage(project)
-        self.versions, self.conditions = VersionsPage(project), ConditionsPage(project)
-        self.models = ModelsPage(project)
-        self.line, self.history = LinePage(project), HistoryPage(project)
-        self.line.judged.connect(self.inspect.list.add)
-        self._pages: dict[str, Page] = {
-            "Train": self.train,
-            "Inspect": self.inspect,
-            "Threshold": self.threshold,
-            "Line": self.line,
-            "History": self.history,
-            "Zones": self.zones,
-            "Versions": self.versions,
-            "Conditions": self.conditions,
-            "Models": self.models,
-        }
-        for number, (name, page) in enumerate(self._pages.items(), 1):
-            self.addTab(page, f"&{number}  {name}")
-            page.changed.connect(self.refresh)
-            page.leads_to.connect(lambda name: self.setCurrentWidget(self._pages[name]))
+        self.project, self._operator = project, operator
+        self._built: dict[type[Page], Page] = {}
+        self._holders = [column() for _ in KINDS]
+        for number, (name, holder) in enumerate(zip(KINDS, self._holders, strict=True), 1):
+            self.addTab(boxed(holder), f"&{number}  {name}")
+        self.setCurrentIndex(ORDER.index(InspectPage if project.versions() else TrainPage))
 
         self.status = label(role="quiet")
         self.name = QLineEdit(preferences.recall("name", "") or project.user, maxLength=60)
-        self.name.setToolTip(
-            "Your name (Ctrl+N). It goes on record with each threshold change and review."
-        )
-        self.name.setFixedWidth(100)
+        self.name.setToolTip("Your name (Ctrl+N). It goes on record with changes and reviews.")
         self.name.setPlaceholderText("Your name")
+        self.name.setFixedWidth(100)
         self.name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # or it would catch stray keys
-        on_key(self, "Ctrl+N", self.name.setFocus)
         self.name.textChanged.connect(self._sign)
         self.name.returnPressed.connect(lambda: self.current.setFocus())
         project.user = self.name.text()
@@ -69,43 +68,64 @@ class Pages(QTabWidget):
         for folder in dict.fromkeys([str(project.folder), *preferences.recent_projects()]):
             self.product.addItem(Path(folder).name, folder)
         self.product.activated.connect(self._choose_product)
+        on_key(self, "Ctrl+N", self.name.setFocus)
         on_key(self, "Ctrl+P", self.product.showPopup)
         corner = row(self.product, self.status, self.name)
         corner.setContentsMargins(0, 2, 14, 4)
         self.setCornerWidget(boxed(corner), Qt.Corner.TopRightCorner)
+        self.currentChanged.connect(self._arrive)
 
     @property
     def current(self) -> Page:
-        return list(self._pages.values())[self.currentIndex()]
+        return self.page(ORDER[self.currentIndex()])
 
-    def begin(self) -> None:
-        if self.project.versions():
-            self.setCurrentWidget(self.inspect)
-        self.currentChanged.connect(self.refresh)
-        self.currentChanged.connect(lambda: self.current.setFocus())
-        self.refresh()
-        self.current.setFocus()
+    def page(self, kind: type[P]) -> P:
+        if kind not in self._built:
+            self._built[kind] = made = kind(self.project)
+            made.changed.connect(self.refresh)
+            made.leads_to.connect(lambda name: self.turn_to(KINDS[name]))
+            if isinstance(made, LinePage):
+                made.judged.connect(self.page(InspectPage).list.add)
+            preferences.restore_layout(made)
+            self._holders[ORDER.index(kind)].addWidget(made)
+        page = self._built[kind]
+        assert isinstance(page, kind)
+        return page
+
+    def turn_to(self, kind: type[P]) -> P:
+        self.setCurrentIndex(ORDER.index(kind))
+        return self.page(kind)
+
+    def is_busy(self, kind: type[Page]) -> bool:
+        return kind in self._built and self._built[kind].job.running
 
     def show_mode(self, operator: bool) -> None:
-        if operator and not self.current.for_operators:
-            self.setCurrentWidget(self.inspect)
-        for page in self._pages.values():
-            page.operator = operator
-            self.setTabVisible(self.indexOf(page), page.for_operators or not operator)
-        self.refresh()
+        self._operator = operator
+        if operator and not ORDER[self.currentIndex()].for_operators:
+            self.turn_to(InspectPage)
+        for place, kind in enumerate(ORDER):
+            self.setTabVisible(place, kind.for_operators or not operator)
+        self._arrive()
 
     def refresh(self) -> None:
-        """Only the page in view; any other is refreshed when it is turned to."""
         try:
             active = next((v for v in self.project.versions() if v.active), None)
-            self.current.show_project(active)
+            self.current.show_project(active, self._operator)
         except InspectorError as error:
             self.current.bar.complain(str(error))
             return
         self.status.setText(f"Version {active.number}" if active else "Not trained yet")
 
-    def may_close(self) -> bool:
-        return not self.train.job.running or self.train.confirm("Stop the work on the Train page?")
+    def may_close(self, changing_product: bool) -> bool:
+        """A station carries on with the other product, so that needs no question."""
+        lasting = ("Train", "Models") if changing_product else ("Train", "Models", "Line")
+        busy = [name for name in lasting if self.is_busy(KINDS[name])]
+        return not busy or self.current.confirm(f"Stop the work on the {busy[0]} page?")
+
+    def _arrive(self) -> None:
+        self.current.show()
+        self.refresh()
+        self.current.setFocus()
 
     def _choose_product(self, place: int) -> None:
         self.product.setCurrentIndex(0)

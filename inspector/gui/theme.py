@@ -64,6 +64,8 @@ QFrame[role="panel"] {{ background: {panel}; border-radius: 8px; }}
 QAbstractItemView {{ background: {panel}; border: none; border-radius: 8px; }}
 QHeaderView::section {{ background: {panel}; color: {quiet}; border: none; padding: 5px; }}
 QTableWidget::item {{ padding-right: 6px; padding-left: 2px; }}
+QAbstractItemView::indicator:unchecked, QCheckBox::indicator:unchecked {{
+    border: 1px solid {quiet}; border-radius: 2px; width: 11px; height: 11px; }}
 QListWidget::item {{ padding: 5px; }}
 QPushButton {{ background: {raised}; border: 1px solid {line}; border-radius: 6px;
     padding: 7px 12px; outline: none; }}

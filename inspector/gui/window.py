@@ -1,5 +1,6 @@
 """The window: its menus, and the start page or the pages of one open project."""
 
+import gc
 from collections.abc import Callable, Sequence
 from functools import cache
 from os import fspath
@@ -13,7 +14,10 @@ from inspector import faults
 from inspector.errors import InspectorError
 from inspector.gui import preferences, theme
 from inspector.gui.jobs import Job
+from inspector.gui.pages.inspect import InspectPage
+from inspector.gui.pages.line import LinePage
 from inspector.gui.pages.start import StartPage
+from inspector.gui.pages.versions import VersionsPage
 from inspector.gui.tabs import Pages
 from inspector.gui.widgets import dialogs
 from inspector.photos import PathLike
@@ -52,21 +56,19 @@ class Window(QMainWindow):
         self._show_mode(preferences.recall("operator", False))
 
     def open(self, project: Project, to_inspect: Sequence[PathLike] = ()) -> None:
-        if not self.close_project():
+        if not self.close_project(for_another=True):
             return
         preferences.remember_project(project.folder)
-        self.pages = pages = Pages(project)
+        self.pages = pages = Pages(project, self.operator.isChecked())
         pages.product_chosen.connect(self._change_product, Qt.ConnectionType.QueuedConnection)
-        preferences.restore_layout(pages)
         self._stack.setCurrentIndex(self._stack.addWidget(pages))
         self._show_mode(self.operator.isChecked() or self._locked())
-        pages.begin()
         if to_inspect:
-            pages.inspect.receive([fspath(path) for path in to_inspect])
+            pages.turn_to(InspectPage).receive([fspath(path) for path in to_inspect])
 
-    def close_project(self) -> bool:
+    def close_project(self, for_another: bool = False) -> bool:
         if self.pages:
-            if not self.pages.may_close():
+            if not self.pages.may_close(for_another):
                 return False
             preferences.remember_layout(self.pages)
             _stop_jobs(self.pages)
@@ -92,7 +94,7 @@ class Window(QMainWindow):
     def _change_product(self, folder: str) -> None:
         """A station that is running carries on with the other product."""
         assert self.pages
-        running, place = self.pages.line.job.running, self.pages.currentIndex()
+        running, place = self.pages.is_busy(LinePage), self.pages.currentIndex()
         try:
             project = Project(folder)
         except InspectorError as error:
@@ -101,15 +103,14 @@ class Window(QMainWindow):
         if self.pages.project is project and self.pages.isTabVisible(place):
             self.pages.setCurrentIndex(place)
             if running:
-                self.pages.line.begin()
+                self.pages.page(LinePage).begin()
         return None
 
     def _export(self) -> None:
         assert self.pages
         project = self.pages.project
         if file := dialogs.ask_file(self, "Export the project", f"{project.folder.name}.zip"):
-            self.pages.setCurrentWidget(page := self.pages.versions)
-            page.export_project(file)
+            self.pages.turn_to(VersionsPage).export_project(file)
 
     def _locked(self) -> bool:
         return self.pages is not None and self.pages.project.options().pin is not None
@@ -186,4 +187,5 @@ def _stop_jobs(owner: QObject) -> None:
 @cache
 def _collect_garbage_here() -> object:
     """Left to itself, Python may destroy Qt objects on a job's thread, which crashes."""
+    gc.freeze()  # or each full collection would walk all loaded modules, and stall the window
     return GarbageCollector()

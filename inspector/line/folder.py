@@ -24,6 +24,7 @@ from inspector.storage.line import Done
 
 TICK, SETTLE, RETRY = 0.005, 0.03, 0.2  # seconds
 LONGEST_WRITING = 30  # deadlines, for a file that keeps changing
+COARSEST_CLOCK = 5  # seconds, with room for a scan
 TAIL = 512  # bytes
 REMEMBERED = 2000  # files
 
@@ -55,7 +56,7 @@ class Folder(Source):
         self._tails: dict[str, bytes] = {}  # of the latest files
         self._true_tails = deque[bytes](maxlen=20)  # that looked unwritten, and were not
         self._inodes = deque[int](maxlen=REMEMBERED)  # of the latest files
-        self._wake = threading.Event()
+        self._wake, self._delivered = threading.Event(), 0.0
 
     @property
     def waiting(self) -> int:
@@ -112,8 +113,8 @@ class Folder(Source):
             if path not in known or known[path].state != state:
                 self._hint(path, noticed)
         # A coarse clock can hide that a camera has used the same name again.
-        if (latest := next(reversed(present), None)) in self._tails:
-            self._hint(latest)
+        if self._tails and time.monotonic() - self._delivered < COARSEST_CLOCK:
+            self._hint(list(self._tails)[-1])
 
     def _known(self, path: str) -> Done | None:
         return self._unrecorded.get(path) or self._project.done_among([path]).get(path)
@@ -227,6 +228,7 @@ class Folder(Source):
         if done:
             with self._lock:
                 self._unrecorded[path] = done
+            self._delivered = time.monotonic()
             self._inodes.append(file.inode or 0)
             self._tails.pop(path, None)
             self._tails[path] = (shot.data or b"")[-TAIL:]

@@ -42,6 +42,7 @@ def about_version(version: Version) -> str:
 def about_settings(version: Version) -> str:
     chosen = vars(version.settings) | version.settings.options
     del chosen["options"]
+    chosen |= {name: "on" if on else "off" for name, on in chosen.items() if isinstance(on, bool)}
     named = (f"{name.replace('_', ' ')} {value}" for name, value in chosen.items())
     return f"Made {moment(version.created)} with {', '.join(named)}."
 

@@ -25,6 +25,7 @@ from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from inspector import Project, Search, Settings, photos
 from inspector.gui.jobs import Job
 from inspector.gui.launch import start_qt
+from inspector.gui.tabs import KINDS
 from inspector.gui.window import Window
 
 LABELLED, SCORES, LISTED, ROWS = 50, 500, 1000, 100_000
@@ -82,6 +83,7 @@ class Watched:
         self._timer.timeout.connect(lambda: self._ticks.append(time.perf_counter()))
         self._timer.start()
         self.window.show()
+        self.time(lambda: None)
 
     def time(self, action):
         """The seconds until all its jobs have ended, and the longest stall in milliseconds."""
@@ -121,8 +123,7 @@ def measure(trained, source, home, times):
         print(f"  {name:34}", *(f"{cell:10}" for cell in cells), window, flush=True)
 
     def on(name, action=lambda page: None):
-        page = getattr(shown.window.pages, name)
-        return shown.time(lambda: (shown.window.pages.setCurrentWidget(page), action(page)))
+        return shown.time(lambda: action(shown.window.pages.turn_to(KINDS[name.capitalize()])))
 
     print(f"{times} times: API, command, window")
     say("open a project", window=shown.time(lambda: shown.window.open(gui)))
@@ -178,7 +179,7 @@ def measure(trained, source, home, times):
         multiply(project, times * SCORES, times * ROWS)
     search = Search(lot="lot 3", verdict="rejected")
     say(f"open {times * SCORES} scores", seconds(api.report), command("threshold"), on("threshold"))
-    page = shown.window.pages.threshold
+    page = shown.window.pages.current
     say(
         "drag the threshold", window=shown.steps(page.propose, np.linspace(0.95, 1.6, 150).tolist())
     )
@@ -213,7 +214,7 @@ def measure(trained, source, home, times):
         ),
     )
     on("inspect")
-    listed = shown.window.pages.inspect.list
+    listed = shown.window.pages.current.list
     for number in range(times * LISTED - len(results)):
         listed.add(results[number % len(results)])
     bar = listed.table.verticalScrollBar()

@@ -4,6 +4,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from inspector.gui.jobs import Job
+from inspector.gui.tabs import KINDS
 from inspector.gui.widgets import dialogs
 from inspector.gui.window import Window
 
@@ -29,7 +30,7 @@ class User:
         return self.turn_to(page)
 
     def turn_to(self, name):
-        self.window.pages.setCurrentWidget(page := getattr(self.window.pages, name))
+        page = self.window.pages.turn_to(KINDS[name.capitalize()])
         self.rest()
         return page
 

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from inspector import Project
 from inspector.gui import preferences
+from inspector.gui.pages.inspect import InspectPage
 from inspector.gui.widgets import dialogs, wiring
 
 
@@ -36,12 +37,12 @@ def test_a_watched_folder_a_scanned_lot_and_another_product(
         timeout=30_000,
     )
     assert [(row["lot"], row["station"]) for row in project.history()] == [("GD-100", "press")]
-    assert user.window.pages.inspect.list.model.counts == {"defect": 1}
+    assert user.window.pages.page(InspectPage).list.model.counts == {"defect": 1}
 
     user.window.pages.product.activated.emit(1)
     qtbot.waitUntil(lambda: user.window.pages.project.folder == labelled.folder, timeout=30_000)
     shutil.copy(drawn / "new/02-good.jpg", inbox)
-    page = user.window.pages.line
+    page = user.window.pages.current
     qtbot.waitUntil(lambda: "PASS" in page.banner.word.text(), timeout=30_000)
     user.click(page.start)
     assert (labelled.counts(), project.counts()) == ({"pass": 1}, {"defect": 1})

@@ -23,7 +23,7 @@ def test_a_batch_is_trained_compared_activated_and_rolled_back(
     user.click(train.train)
     assert "building on version 1" in train.summary.text()
     user.click(train.compare)
-    page = user.window.pages.versions
+    page = user.window.pages.current
     assert page.figures.rows[2] == ("False rejects", "12 of 12", "0 of 12")
     assert len(page.changed_photos.tiles) == 12
     assert [bool(view.defects.polygons) for view in page.views] == [True, False]

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QSplitter
 
 from inspector import Project, photos
 from inspector.gui import theme
+from inspector.gui.tabs import KINDS
 
 
 def test_train_then_inspect_then_set_the_threshold(user, ten_photos, drawn, tmp_path, monkeypatch):
@@ -136,4 +137,6 @@ def test_theme_and_layout_are_remembered_and_fit_a_small_screen(user, labelled):
     assert theme.now is theme.LIGHT
     again = splitter().sizes()
     assert again[0] / sum(again) == pytest.approx(share, abs=0.01)
+    for name in KINDS:
+        user.turn_to(name)
     assert user.window.minimumSizeHint().height() < 690

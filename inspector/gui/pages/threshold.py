@@ -10,6 +10,7 @@ from inspector import wording
 from inspector.errors import InspectorError
 from inspector.evaluation.holdout import Holdout, Scored
 from inspector.evaluation.labels import DEFECTIVE, GOOD
+from inspector.evaluation.rates import Rate
 from inspector.gui.jobs import Latest
 from inspector.gui.widgets.basics import (
     TextTable,
@@ -139,7 +140,12 @@ class ThresholdPage(Page):
             self.proposal = self._in_force = Proposal.of(self.active)
             self.controls.show_goal(self.active.goal or Goal())
         self._enable()
-        self._loader.ask(partial(self.project.holdout, number))
+
+        def load() -> Holdout:
+            Rate(0, 1).at_most()  # loads the library for the intervals here, and not in the window
+            return self.project.holdout(number)
+
+        self._loader.ask(load)
 
     def receive(self, paths: list[str]) -> None:
         if len(paths) == 1:

@@ -155,6 +155,8 @@ class CodeMap(QWidget):
             self.legend.addItem(dots, html.escape(name))  # legends are HTML
             self.dots[name] = dots
         self.plot.addItem(self._ring)
+        low, high = survey.places[:, 0].min(), survey.places[:, 0].max()
+        self.plot.setXRange(low - 0.35 * (high - low), high)  # room for the legend
 
     def _click(self, _: object, points: Any) -> None:
         assert self.survey

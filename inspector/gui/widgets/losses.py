@@ -20,7 +20,7 @@ class LossCurves(QWidget):
         self._plot.getAxis("left").setStyle(showValues=False)
         self._plot.getAxis("left").enableAutoSIPrefix(False)
         self._plot.setXRange(0, 100)
-        self._plot.addLegend(offset=(-6, 2), verSpacing=-6)
+        self._plot.addLegend(offset=(6, -2), verSpacing=-6)
         self.setLayout(column(self._plot))
 
     def clear(self) -> None:

@@ -51,8 +51,8 @@ class Page(QWidget):
         self.setLayout(layout := column(self._body, self.bar, grow=self._body))
         layout.setContentsMargins(14, 12, 14, 4)
 
-    def show_project(self, active: Version | None) -> None:
-        self.active = active
+    def show_project(self, active: Version | None, operator: bool) -> None:
+        self.active, self.operator = active, operator
         self._untrained.setText(UNTRAINED[self.operator])
         self._body.setCurrentIndex(waiting := self.needs_version and active is None)
         if not waiting:
