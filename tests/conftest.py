@@ -11,6 +11,8 @@ import pytest
 from inspector import Project, Settings, demo, photos
 from inspector.demo.drawing import draw
 
+if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):  # they share the cores
+    os.environ["OMP_NUM_THREADS"] = str(max(1, os.cpu_count() // int(workers)))
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -29,22 +31,27 @@ def drawn(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def trained(drawn, tmp_path_factory):
-    """A trained project with no holdout, for tests that change nothing in it."""
+def _pristine(drawn, tmp_path_factory):
     project = Project.create(tmp_path_factory.mktemp("trained") / "flange")
     project.train(drawn / "train", demo.SETTINGS)
     return project
 
 
+@pytest.fixture(scope="session")
+def trained(_pristine, tmp_path_factory):
+    """A trained project with no holdout, for tests that only add to its history."""
+    return Project(shutil.copytree(_pristine.folder, tmp_path_factory.mktemp("shared") / "flange"))
+
+
 @pytest.fixture
-def project(trained, tmp_path):
+def project(_pristine, tmp_path):
     """A copy of the trained project, as on another PC."""
-    return Project(shutil.copytree(trained.folder, tmp_path / "kopie ü 检查"))
+    return Project(shutil.copytree(_pristine.folder, tmp_path / "kopie ü 检查"))
 
 
 @pytest.fixture(scope="session")
-def _labelled(trained, drawn, tmp_path_factory):
-    project = Project(shutil.copytree(trained.folder, tmp_path_factory.mktemp("labelled") / "p"))
+def _labelled(_pristine, drawn, tmp_path_factory):
+    project = Project(shutil.copytree(_pristine.folder, tmp_path_factory.mktemp("labelled") / "p"))
     project.add_holdout(drawn / "holdout")
     return project.folder
 
@@ -56,9 +63,9 @@ def labelled(_labelled, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def two_versions(trained, drawn, tmp_path_factory):
+def two_versions(_pristine, drawn, tmp_path_factory):
     """Version 1 is active. Tests that change it take a copy."""
-    project = Project(shutil.copytree(trained.folder, tmp_path_factory.mktemp("two") / "p"))
+    project = Project(shutil.copytree(_pristine.folder, tmp_path_factory.mktemp("two") / "p"))
     project.train(drawn / "holdout/good/good-01.jpg")
     return project
 

@@ -14,7 +14,7 @@ def rows(done):
 
 def test_from_ten_photos_to_verdicts(command, ten_photos, drawn, tmp_path):
     project = tmp_path / "new"
-    assert command("train", project, *ten_photos).returncode == 0
+    assert command("train", project, *ten_photos, OMP_NUM_THREADS=2).returncode == 0
     done = command("inspect", project, drawn / "new", "--json", "--maps", tmp_path / "maps")
     assert done.returncode == 0
     for row in rows(done):

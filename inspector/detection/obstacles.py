@@ -17,6 +17,7 @@ NO_PART = 0.25  # of a small area in training
 BARE = 1.5  # square roots of grey levels, from the background as it was trained
 MOST_HIDDEN = 0.03  # of a part, beyond what training showed
 MOST_HIDDEN_OF_FRAME = 0.15  # the same, where the part fills the frame
+MOST_STRAY = 0.05  # of all that looks like the part, beyond what training showed
 BADLY_BLURRED = 0.55  # log units of coarse sharpness
 
 
@@ -69,6 +70,8 @@ def scene_obstacle(staged: Staged, view: View, limits: ViewLimits, setup: Setup)
     may_hide = MOST_HIDDEN if setup.has_background else MOST_HIDDEN_OF_FRAME
     if view.hidden > limits.most_hidden + may_hide:
         return f"About {view.hidden:.0%} of the part lies outside the frame."
+    if view.stray > limits.most_stray + MOST_STRAY:
+        return "A second part, or something like it, is in view and would not be inspected."
     blur = (limits.sharpness.centre - view.sharpness)[1]
     if blur > max(BADLY_BLURRED, limits.sharpness.limit[1]):
         return "The photo is too blurred to judge; check the focus and that the part is at rest."

@@ -32,6 +32,7 @@ class View:
     contrast: float  # and its standard deviation
     area: float  # the share of the frame that the part covers
     hidden: float  # the share of the part that lies outside the frame
+    stray: float  # the share of what looks like the part that lies outside the crop
 
     @classmethod
     def of(cls, staged: Staged, setup: Setup) -> "View":
@@ -47,7 +48,27 @@ class View:
             angle = 0.0 if template.turns else angle_of(staged.poses[0])
         level, contrast = (float(values.mean()) for values in cv2.meanStdDev(scene.seen))
         area = float(scene.mask.mean())
-        return cls(position, angle, zoom, _sharpness(staged), level, contrast, area, hidden)
+        return cls(
+            position,
+            angle,
+            zoom,
+            _sharpness(staged),
+            level,
+            contrast,
+            area,
+            hidden,
+            stray_share(staged, setup),
+        )
+
+
+def stray_share(staged: Staged, setup: Setup) -> float:
+    mask, window = staged.lit.scene.mask, setup.window
+    if setup.template is None or setup.template.whole_frame:
+        return 0.0
+    whole, inside = np.ones(window.size[::-1], np.uint8), np.zeros(mask.shape, np.uint8)
+    for pose in staged.poses:
+        inside |= sample(whole, np.linalg.inv(pose @ window.to_template), size_of(mask))
+    return float(mask[inside == 0].sum() / (mask.sum() + 1e-9))
 
 
 def _sharpness(staged: Staged) -> Array:
@@ -77,6 +98,7 @@ class ViewLimits:
     low_contrast: float
     low_area: float
     most_hidden: float
+    most_stray: float
 
     @classmethod
     def of(cls, good: Sequence[View]) -> "ViewLimits":
@@ -89,4 +111,5 @@ class ViewLimits:
             float(np.quantile([view.contrast for view in good], 0.15)),
             float(np.quantile([view.area for view in good], 0.15)),
             float(np.quantile([view.hidden for view in good], 0.98, method="lower")),
+            float(np.quantile([view.stray for view in good], 0.98, method="lower")),
         )

@@ -19,7 +19,7 @@ LAYOUT = "put good parts in a folder named good, and each kind of defect in a fo
 
 
 def plain(name: str) -> str:
-    """Names that differ only in letter case, spacing, width or the coding of accents are the same."""
+    """Names that differ only in letter case, spacing or how Unicode writes them are the same."""
     return unicodedata.normalize("NFKC", " ".join(name.split())).lower()
 
 

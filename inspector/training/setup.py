@@ -5,16 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from inspector.detection import residuals
 from inspector.detection.calibration import SCENE, Calibration
-from inspector.detection.geometry import sample
 from inspector.detection.light import LightLimits
 from inspector.detection.runtime import Network
 from inspector.detection.scene import look, thumbnail, thumbnail_size
 from inspector.detection.stage import Setup, read_light, stage
+from inspector.detection.view import stray_share
 from inspector.models import STANDARD
 from inspector.photos import Array, size_of
 from inspector.training import layout, outlines
@@ -33,7 +32,7 @@ from inspector.training.scene import train_scene
 
 MOST_ALIGNED = 60  # photos
 LOOSE_PARTS_GROWTH = 2 / 3  # the cells of a photo grow with this power of its number of parts
-WITHIN_WINDOW = 0.99  # of a new part's area
+MOST_STRAY = 0.01  # of a new part, outside the crop
 
 
 class Outgrown(Exception):
@@ -89,13 +88,7 @@ def _build_on(base: Base, plan: Plan, folder: Path) -> Setup:
 
 def _fits(network: Network, setup: Setup, photo: Array) -> bool:
     staged = stage(network, setup, photo)
-    mask, window = staged.lit.scene.mask, np.ones(setup.window.size[::-1], np.float32)
-    inside = [
-        sample(window, np.linalg.inv(pose @ setup.window.to_template), size_of(mask))
-        for pose in staged.poses
-    ]
-    covered = np.average(np.max(inside, axis=0), weights=mask + 1e-9)
-    return bool(staged.parts == setup.parts and covered >= WITHIN_WINDOW)
+    return staged.parts == setup.parts and stray_share(staged, setup) <= MOST_STRAY
 
 
 def _read(plan: Plan, small: tuple[int, int]) -> Mapping[int, Array]:

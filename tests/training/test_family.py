@@ -92,10 +92,10 @@ def test_a_contractive_code_has_a_smaller_jacobian():
         slopes = torch.func.vmap(torch.func.jacrev(lambda x: network.encode(x[None])))(
             PICTURES[:100]
         )
-        return float(slopes.detach().square().sum() / codes(network).var(0).sum())
+        return float(slopes.detach().square().sum())
 
-    free, contractive = trained("contractive", strength=0), trained("contractive", strength=6)
-    assert size(contractive) < 0.7 * size(free)
+    free, contractive = trained("contractive", strength=0), trained("contractive", strength=10)
+    assert size(contractive) < 0.5 * size(free)
     assert fidelity(contractive, PICTURES)[1] > 0.6
 
 
