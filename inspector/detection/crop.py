@@ -23,11 +23,16 @@ class Window:
         return self.grid[0] * CELL, self.grid[1] * CELL
 
 
+def reduced(photo: Array, to_photo: Array) -> Array:
+    """The photo, halved for as long as it has finer pixels than such a crop needs."""
+    step = max(1.0, min(map(cv2.norm, to_photo[:2, :2].T)) / OVERSAMPLING * 1.25)
+    width, height = size_of(photo)
+    return halve_towards(photo, (round(width / step), round(height / step)))
+
+
 def cut(photo: Array, to_photo: Array, size: Size) -> Array:
     """A crop of `size` whose pixels `to_photo` maps into the photo."""
     fine = size[0] * OVERSAMPLING, size[1] * OVERSAMPLING
-    step = max(1.0, min(map(cv2.norm, to_photo[:2, :2].T)) / OVERSAMPLING * 1.25)
-    width, height = size_of(photo)
-    source = halve_towards(photo, (round(width / step), round(height / step)))
-    to_source = rescale((width, height), size_of(source)) @ to_photo @ rescale(fine, size)
+    source = reduced(photo, to_photo)
+    to_source = rescale(size_of(photo), size_of(source)) @ to_photo @ rescale(fine, size)
     return cv2.resize(sample(source, to_source, fine, True), size, interpolation=cv2.INTER_AREA)

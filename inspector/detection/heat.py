@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 
 from inspector.detection.geometry import rescale, sample
-from inspector.photos import Array, Size, size_of
+from inspector.photos import Array, Size, limited, size_of
 
 BLUR = 0.6  # cells
 DISCOUNT = 0.4  # of the part's median residual
 SCORED_CELLS = 3
+LONGEST_WARP = 1200  # pixels
 UPSAMPLING = 4  # smooth steps between cells, before the plain stretch to the photo's size
 
 
@@ -57,6 +58,10 @@ class Heat:
     def render(self, size: Size | None = None) -> Array:
         """float32, at `size` or else the photo's own."""
         size = size or self.photo_size
+        if (
+            max(size) > LONGEST_WARP
+        ):  # a plain stretch is much quicker, and there is no finer detail
+            return cv2.resize(self.render(limited(size, LONGEST_WARP)), size)
 
         def place(tile: Array, to_photo: Array) -> Array:
             fine = cv2.resize(

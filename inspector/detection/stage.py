@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from inspector.detection import residuals, scene
-from inspector.detection.crop import Window, cut
+from inspector.detection.crop import Window, cut, reduced
 from inspector.detection.curve import Curve, curves_for
 from inspector.detection.geometry import grow, hull, rescale, sample
 from inspector.detection.light import Light, LightLimits
-from inspector.detection.pose import Template, relief
+from inspector.detection.pose import LARGEST_ZOOM, Template, relief
 from inspector.detection.runtime import Network
 from inspector.photos import Array, Size, size_of
 
@@ -116,6 +116,8 @@ def _try_curves(network: Network, setup: Setup, lit: Lit) -> tuple[Lit, Curve | 
 
 def stage(network: Network, setup: Setup, photo: Array) -> Staged:
     """`photo` is BGR bytes of any size."""
+    finest = rescale(setup.thumbnail_size, size_of(photo)) @ setup.window.to_template
+    photo = reduced(photo, finest / LARGEST_ZOOM)  # once, for both the thumbnail and the crop
     thumbnail = scene.thumbnail(photo, setup.thumbnail_size)
     lit = read_light(network, setup.light, setup.has_background, thumbnail)
     lit, curve = _try_curves(network, setup, lit)
