@@ -7,8 +7,9 @@ version is a pca model with a short code, on small drawn photos.
 """
 
 import json
+import sqlite3
 import tempfile
-from contextlib import chdir
+from contextlib import chdir, closing
 from pathlib import Path
 
 import cv2
@@ -42,6 +43,8 @@ def main():
         project.set_pin("2468")
         list(project.inspect(["new", "lost.png"], lot="L-1", station="press"))
         project.review(1, "chip")
+        with closing(sqlite3.connect("project/project.sqlite", isolation_level=None)) as sql:
+            sql.executescript("UPDATE results SET file = NULL; VACUUM")  # this PC's paths
         project.export_to(file := here / f"format-{FORMAT}.zip")
         facts = facts_of(Project.import_from(file, "imported"))
     file.with_suffix(".json").write_text(json.dumps(facts, indent=1) + "\n", encoding="utf-8")
