@@ -49,8 +49,8 @@ class Quantised(nn.Module):
         values = torch.fake_quantize_per_tensor_affine(
             values * self.evening, self.step, self.zero, 0, 255
         )
-        weight = _Dequantise.apply(self.levels, self.steps)  # type: ignore[no-untyped-call]
-        return functional.linear(values, weight, self.bias)
+        dequantise: Any = _Dequantise.apply
+        return functional.linear(values, dequantise(self.levels, self.steps), self.bias)
 
 
 def quantise(network: nn.Module, examples: Iterable[Tensor]) -> nn.Module:

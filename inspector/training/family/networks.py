@@ -116,7 +116,8 @@ class Convolutional(Autoencoder):
         self.bound = nn.Sigmoid() if bounded else nn.Identity()
         self.gain = 4 if bounded else 1  # a sigmoid's slope is a quarter
         # With nothing to hold it off its ends, a sigmoid soon sticks there and learns no more.
-        self.rest, self.softening = (0.5, 0.1) if settings.model == "contractive" else (0, 1)
+        self.softening = 0.1 if settings.model == "contractive" else 1.0
+        self.rest = 0.5 if settings.model == "contractive" else 0.0
         if settings.model == "sparse":
             nn.init.constant_(self.top.down.bias, -2)  # type: ignore[arg-type]
         self.scale = (
