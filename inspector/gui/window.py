@@ -6,7 +6,7 @@ from functools import cache
 from os import fspath
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QByteArray, QObject, Qt
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
@@ -32,7 +32,7 @@ class Window(QMainWindow):
         _collect_garbage_here()
         QApplication.setStyle("Fusion")
         theme.apply(self, preferences.recall("light", False))
-        self.resize(1320, 860)
+        self.resize(QSize(1320, 860).boundedTo(self.screen().availableSize() - QSize(10, 40)))
         self.restoreGeometry(preferences.recall("geometry", QByteArray()))
         self.pages: Pages | None = None
         self.start = StartPage()

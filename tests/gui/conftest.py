@@ -21,6 +21,7 @@ class User:
 
     def start_window(self):
         self.window = Window()
+        self.window.resize(1320, 860)
         self.qtbot.addWidget(self.window)
         with self.qtbot.waitActive(self.window):
             self.window.show()

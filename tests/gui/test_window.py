@@ -133,7 +133,6 @@ def test_theme_and_layout_are_remembered_and_fit_a_small_screen(user, labelled):
     assert user.window.grab().toImage().pixelColor(5, 200).lightness() > 200
     user.window.close()
     user.start_window()
-    user.window.resize(1320, 860)
     assert theme.now is theme.LIGHT
     again = splitter().sizes()
     assert again[0] / sum(again) == pytest.approx(share, abs=0.01)
