@@ -74,10 +74,14 @@ def verdict_of(
     return "review" if review is not None and score < review else "defect"
 
 
+def verdict_on(finding: Finding, threshold: float, review: float | None = None) -> Verdict:
+    return verdict_of(finding.score, finding.obstacle is None, threshold, review)
+
+
 def judge(
     path: str, finding: Finding, threshold: float, review: float | None, version: int
 ) -> Result:
-    verdict = verdict_of(finding.score, finding.obstacle is None, threshold, review)
+    verdict = verdict_on(finding, threshold, review)
     residual_map = finding.heat.render()
     reason, regions = finding.obstacle, tuple[Region, ...]()
     if verdict in OUTLINED:

@@ -10,7 +10,7 @@ import numpy as np
 from inspector import photos
 from inspector.detection.detector import Detector, Finding
 from inspector.detection.geometry import fill, rigid, sample
-from inspector.detection.verdict import Verdict, verdict_of
+from inspector.detection.verdict import Verdict, verdict_on
 from inspector.evaluation.labels import GOOD
 from inspector.evaluation.rates import Rate
 from inspector.photos import Array
@@ -116,7 +116,7 @@ def run(
     """Without `new` photos, the `old` ones are put through every simulated condition."""
 
     def trial(photo: Photo, condition: str, found: Finding) -> Trial:
-        verdict = verdict_of(found.score, found.obstacle is None, threshold)
+        verdict = verdict_on(found, threshold)
         figures = found.score, found.part_residual, found.background_residual, bool(found.shifts)
         return Trial(photo.name, photo.label == GOOD, condition, verdict, *figures)
 

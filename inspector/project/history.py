@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from inspector.detection.verdict import Result, Verdict, judge, verdict_of
+from inspector.detection.verdict import Result, Verdict, judge, verdict_on
 from inspector.errors import InspectorError, PhotoError
 from inspector.evaluation import trends
 from inspector.evaluation.trends import Alarms, Trends
@@ -64,9 +64,7 @@ class History(Reviews):
             except PhotoError:
                 continue
             lines, judged = (version.threshold, version.review_threshold), judged + 1
-            if (verdict := verdict_of(found.score, found.obstacle is None, *lines)) != row[
-                "verdict"
-            ]:
+            if (verdict := verdict_on(found, *lines)) != row["verdict"]:
                 changed.append((row, verdict, found.score))
         return Reinspection(version.number, judged, done - judged, changed)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from inspector import photos
 from inspector.detection.geometry import rescale, sample, size_with_area
-from inspector.detection.verdict import verdict_of
+from inspector.detection.verdict import verdict_on
 from inspector.errors import InspectorError, PhotoError
 from inspector.evaluation import experiment
 from inspector.evaluation.codes import CodeBook, Coded, CodeLength
@@ -133,7 +133,7 @@ class Models(Versions, History):
             if (key := study.code.tobytes()) not in seen:
                 seen.add(key)
                 found, lines = study.finding, (version.threshold, version.review_threshold)
-                verdict = verdict_of(found.score, found.obstacle is None, *lines)
+                verdict = verdict_on(found, *lines)
                 small = photos.resize(
                     study.crop, size_with_area(photos.size_of(study.crop), RAW_PIXELS, 1)
                 )

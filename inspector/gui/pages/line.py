@@ -41,7 +41,7 @@ class LinePage(Page):
     def __init__(self, project: Project) -> None:
         super().__init__(project, meter=False)
         self.station: Station | None = None
-        self._counts, self._unjudged = Counter[str](), 0.0
+        self._counts = Counter[str]()
         self._result: Result | None = None
         self._frame: Array | None = None
         self.start = button("Start", self._toggle, main=True, keys="F9")

@@ -11,7 +11,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from inspector import wording
-from inspector.detection.verdict import Result, Verdict, verdict_of
+from inspector.detection.verdict import Result, Verdict, verdict_on
 from inspector.gui import theme
 from inspector.gui.widgets.basics import boxed, column, label, row, set_tone
 from inspector.project.reviews import overrules
@@ -35,7 +35,7 @@ class Entry:
     @property
     def verdict(self) -> Verdict:
         if finding := self.result.finding:
-            return verdict_of(finding.score, finding.obstacle is None, *self.lines)
+            return verdict_on(finding, *self.lines)
         return self.result.verdict
 
     @property
