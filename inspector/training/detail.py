@@ -11,12 +11,13 @@ from torch.nn import functional
 
 from inspector.photos import Array
 from inspector.training import loop
+from inspector.training.descent import Rates
 from inspector.training.shelf import Shelf
 
 WIDTH = 192
-BATCH, HALVES = 4, 2
-PEAK_RATE = 0.003
-PASTED, LARGEST_PASTE = 8, 5  # rectangles for every 400 cells, and their side in cells
+BATCH, HALVES = 8, 2
+RATES = Rates(adam=0.01, muon=0.04)
+PASTED, LARGEST_PASTE = 9, 5  # rectangles for every 400 cells, and their side in cells
 BACKGROUND_IMPORTANCE = 0.2  # beside 1 for the part
 MOST_CHECKED = 16  # photos kept aside that choose when to stop
 
@@ -117,7 +118,7 @@ def train_detail(
         return float(torch.stack([e.square().mean() / e.mean() for e in errors]).log().mean().exp())
 
     halves = [partial(half_loss, own) for own in random.spawn(HALVES)]
-    loop.fit(network, halves, PEAK_RATE, course, kept_aside_loss)
+    loop.fit(network, halves, RATES, course, kept_aside_loss)
     return network
 
 

@@ -14,6 +14,7 @@ from inspector.errors import InspectorError
 from inspector.models import MODELS, STANDARD
 from inspector.progress import Tracker
 from inspector.settings import Settings
+from inspector.training.descent import Descent, Rates
 
 CHECKS = 12  # times during a training that the photos kept aside are looked at
 CHECK_EVERY = 80  # steps, at the most often
@@ -81,7 +82,7 @@ def side_by_side(count: int) -> Iterator[Callable[..., Iterator[Any]]]:
 def fit(
     network: nn.Module,
     shares: Sequence[Callable[[], Tensor]],
-    peak_rate: float,
+    rates: Rates,
     course: Course,
     kept_aside_loss: Callable[[], float] | None = None,
 ) -> None:
@@ -90,18 +91,14 @@ def fit(
     With `kept_aside_loss`, end on the weights for which it was lowest. A network that was trained
     before runs to the end, because what is new to it hardly shows in that loss.
     """
-    steps, weights = course.steps, list(network.parameters())
     if course.start is not None:
         network.load_state_dict(course.start)
-    decay, stops_early = course.option("weight_decay"), course.option("early_stopping")
-    optimiser = torch.optim.AdamW(weights, peak_rate, weight_decay=decay, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, peak_rate, total_steps=steps, pct_start=0.15
-    )
+    steps, stops_early = course.steps, course.option("early_stopping")
+    descent = Descent(network, rates, course.option("weight_decay"), steps, low_precision())
 
     def slopes(share: Callable[[], Tensor]) -> tuple[Tensor, ...]:
         loss = share() / len(shares)
-        return loss.detach(), *torch.autograd.grad(loss, weights, materialize_grads=True)
+        return loss.detach(), *torch.autograd.grad(loss, descent.weights, materialize_grads=True)
 
     lowest, best_weights, recent = float("inf"), None, []
     network.train()
@@ -110,13 +107,7 @@ def fit(
             loss, *totals = (
                 sum(others, first) for first, *others in zip(*each(slopes, shares), strict=True)
             )
-            for weight, total in zip(weights, totals, strict=True):
-                # The fused optimiser takes it for granted that both are laid out alike.
-                alike = total.stride() == weight.stride()
-                weight.grad = total if alike else torch.empty_like(weight).copy_(total)
-            nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
-            optimiser.step()
-            schedule.step()
+            descent.step(totals, each)
             recent.append(loss)
 
             checked = None

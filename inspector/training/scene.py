@@ -12,9 +12,10 @@ from torch.nn import functional
 from inspector.detection.geometry import grow
 from inspector.photos import Array
 from inspector.training import changes, loop
+from inspector.training.descent import Rates
 
 BATCH = 8
-PEAK_RATE = 0.008
+RATES = Rates(adam=0.008, muon=0.06)
 STRIDE = 16
 
 
@@ -94,7 +95,7 @@ def train_scene(
         error = ((tones - target).abs() * weight).mean()
         return 2 * error + functional.binary_cross_entropy_with_logits(logits, mask)
 
-    loop.fit(network, [batch_loss], PEAK_RATE, course)
+    loop.fit(network, [batch_loss], RATES, course)
     return network
 
 

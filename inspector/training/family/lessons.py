@@ -10,10 +10,11 @@ from torch.nn import functional
 
 from inspector.settings import Settings
 from inspector.training import loop
+from inspector.training.descent import Rates
 from inspector.training.family import errors
 from inspector.training.family.networks import Autoencoder, Convolutional, Level, Linear
 
-PEAK_RATE = 0.003
+RATES = Rates(adam=0.003)
 BATCH_VALUES, SMALLEST_BATCH, LARGEST_BATCH = 200_000, 4, 64  # small pictures come many at once
 EXAMPLE_VALUES = 25_000_000  # held in memory for the mean picture and the principal components
 MOST_CHECKED = 16  # pictures kept aside
@@ -67,7 +68,7 @@ def train(
     if isinstance(network, Convolutional) and settings.model == "stacked":
         pretrain(network, batch, course.part(0, GREEDY_SHARE))
         course = course.part(GREEDY_SHARE, 1)
-    loop.fit(network, [batch_loss], PEAK_RATE, course, kept_aside_loss)
+    loop.fit(network, [batch_loss], RATES, course, kept_aside_loss)
     return network
 
 
@@ -143,7 +144,7 @@ def pretrain(network: Convolutional, batch: Callable[[], Tensor], course: loop.C
             return functional.mse_loss(rebuilt, values) / (values.square().mean() + 1e-9)
 
         part = course.part(depth / len(levels), (depth + 1) / len(levels))
-        loop.fit(level, [batch_loss], PEAK_RATE, replace(part, steps=max(part.steps, 10)))
+        loop.fit(level, [batch_loss], RATES, replace(part, steps=max(part.steps, 10)))
 
     for depth, level in enumerate(levels):
         teach(depth, level)

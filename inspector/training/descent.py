@@ -1,0 +1,87 @@
+"""How slopes become steps: AdamW on one cycle, and Muon for the matrices that ask for it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+WARM_UP = 0.15  # of the steps
+MOMENTUM = 0.9
+ROUNDS, QUINTIC = 4, (3.4445, -4.775, 2.0315)  # of the Newton-Schulz iteration, as published
+
+
+@dataclass(frozen=True)
+class Rates:
+    """The peaks of the cycle."""
+
+    adam: float
+    muon: float | None = None  # for the weights of linear layers and full convolutions
+
+
+class Descent:
+    """Muon (Jordan et al., 2024) reaches AdamW's loss in a third of the steps.
+
+    Torch's own takes no convolutions and always works in 16 bits, which many processors lack.
+    """
+
+    def __init__(
+        self, network: nn.Module, rates: Rates, decay: float, steps: int, precision: torch.dtype
+    ) -> None:
+        self.weights = list(network.parameters())
+        self._rates, self._decay, self._precision = rates, decay, precision
+        alike: dict[torch.Size, list[Tensor]] = {}
+        for layer in network.modules() if rates.muon else ():
+            if isinstance(layer, nn.Linear | nn.Conv2d) and getattr(layer, "groups", 1) == 1:
+                alike.setdefault(_wide(layer.weight).shape, []).append(layer.weight)
+        # Matrices of one shape are stepped together, with their momenta in one tensor.
+        self._stacks = [
+            (stack, stack[0].new_zeros(len(stack), *shape)) for shape, stack in alike.items()
+        ]
+        self._stacks.sort(key=lambda pair: -pair[1].numel())
+        matrices = {weight for stack in alike.values() for weight in stack}
+        others = [weight for weight in self.weights if weight not in matrices]
+        self._adam = torch.optim.AdamW(others, rates.adam, weight_decay=decay, fused=True)
+        self._cycle = torch.optim.lr_scheduler.OneCycleLR(
+            self._adam, rates.adam, total_steps=steps, pct_start=WARM_UP
+        )
+
+    def step(self, slopes: Sequence[Tensor], each: Callable[..., Iterator[Any]] = map) -> None:
+        """`slopes` are in the order of `weights`. `each` is a `map`, perhaps over threads."""
+        for weight, slope in zip(self.weights, slopes, strict=True):
+            # The fused optimiser takes it for granted that both are laid out alike.
+            alike = slope.stride() == weight.stride()
+            weight.grad = slope if alike else torch.empty_like(weight).copy_(slope)
+        nn.utils.clip_grad_norm_(self.weights, 1.0, foreach=True)
+        list(each(self._step_stack, self._stacks))
+        self._adam.step()
+        self._cycle.step()
+
+    @torch.no_grad()
+    def _step_stack(self, pair: tuple[list[Tensor], Tensor]) -> None:
+        (stack, momenta), rate = pair, self._adam.param_groups[0]["lr"]
+        slopes = torch.stack([_wide(weight.grad) for weight in stack])  # type: ignore[arg-type]
+        ahead = slopes.lerp_(momenta.lerp_(slopes, 1 - MOMENTUM), MOMENTUM)
+        length = rate / self._rates.adam * (self._rates.muon or 0)
+        for weight, step in zip(stack, _orthogonal(ahead.to(self._precision)), strict=True):
+            tall = len(weight) / weight[0].numel()
+            step = (step.mT if tall > 1 else step).reshape(weight.shape)
+            weight.mul_(1 - rate * self._decay).sub_(step, alpha=length * max(1, tall) ** 0.5)
+
+
+def _wide(weight: Tensor) -> Tensor:
+    """As a matrix with no more rows than columns."""
+    matrix = weight.flatten(1)
+    return matrix.mT if matrix.shape[0] > matrix.shape[1] else matrix
+
+
+def _orthogonal(matrices: Tensor) -> Tensor:
+    """Wide matrices (N, rows, columns) with all their singular values brought near 1."""
+    first, third, fifth = QUINTIC
+    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    for _ in range(ROUNDS):
+        square = matrices @ matrices.mT
+        factor = torch.baddbmm(square, square, square, beta=third, alpha=fifth)
+        matrices = torch.baddbmm(matrices, factor, matrices, beta=first)
+    return matrices
