@@ -2,10 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import TypeVar
 
+from inspector.overlap import overlapped
+
 T = TypeVar("T")
+Answer = TypeVar("Answer")
 
 SHARE_BEFORE_ESTIMATE = 0.03
 
@@ -65,7 +69,20 @@ class Tracker:
             self.report(stage, number / len(items))
             yield item
 
+    def map(self, stage: str, work: Callable[[T], Answer], items: Sequence[T]) -> Iterator[Answer]:
+        """Yield the answers of `work`, which runs on several items at once."""
+        with closing(overlapped(work, items)) as answers:  # no work goes on after a cancel
+            for _ in self.over(stage, items):
+                yield next(answers)
+
 
 def counting(receiver: OnProgress, stage: str, items: Sequence[T]) -> Iterator[T]:
     """Yield `items` as the steps of a job with one stage."""
     return Tracker(receiver, {stage: 1}).over(stage, items)
+
+
+def working(
+    receiver: OnProgress, stage: str, work: Callable[[T], Answer], items: Sequence[T]
+) -> Iterator[Answer]:
+    """`Tracker.map`, for a job with one stage."""
+    return Tracker(receiver, {stage: 1}).map(stage, work, items)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import cv2
+import numpy as np
 
 from inspector.detection.geometry import rescale, sample
 from inspector.photos import Array, Size, halve_towards, size_of
@@ -17,10 +18,19 @@ class Window:
 
     to_template: Array  # from the crop's pixels
     grid: Size  # cells
+    # (rows, columns): 0 on the cells in its corners that no good part comes near. None has no such.
+    reached: Array | None = None
 
     @property
     def size(self) -> Size:
         return self.grid[0] * CELL, self.grid[1] * CELL
+
+    @property
+    def inspected(self) -> Array:
+        """uint8 (rows, columns): 1 on the cells that the backbone reads."""
+        if self.reached is None:
+            return np.ones(self.grid[::-1], np.uint8)
+        return self.reached.astype(np.uint8)
 
 
 def reduced(photo: Array, to_photo: Array) -> Array:

@@ -20,6 +20,7 @@ from inspector.detection.zones import Leniency
 from inspector.photos import Array, Size, size_of
 
 CLEAR_DEFECT = 1.6  # of the first threshold
+NEARLY = 0.75  # of the score for colour; a local defect that scores as much is the likelier cause
 WRONG_COUNT = 1.6  # of the first threshold: the score of a photo with too few or too many parts
 FOCUS = 10  # the power of its residual by which a cell counts in the photo's code
 SKETCH_GRID = 3  # along each side
@@ -88,12 +89,15 @@ class Detector:
 
     def areas(self, photo: Array) -> tuple[float, float]:
         """The pixels of the part, and those of them that are not ignored."""
-        weight, cell = self.stage(photo).weight, zoom_of(self.placements(photo)[0]) ** 2
-        return cell * float(weight.sum()), cell * float(self._watched(weight).sum())
-
-    def sketch(self, photo: Array) -> Array:
         staged = self.stage(photo)
-        return sketch_of(self.networks.backbone(staged.crop), staged.weight)
+        cell = zoom_of(self.calibration.setup.placements(staged.poses, size_of(photo))[0]) ** 2
+        return cell * float(staged.weight.sum()), cell * float(self._watched(staged.weight).sum())
+
+    def sketch(self, photo: Array) -> tuple[Array, Array]:
+        """Its sketch, and the placement of its first tile."""
+        staged = self.stage(photo)
+        placements = self.calibration.setup.placements(staged.poses, size_of(photo))
+        return sketch_of(self.networks.backbone(staged.crop), staged.weight), placements[0]
 
     def examine(self, photo: Array) -> Finding:
         """`photo` is BGR, 8 or 16 bits, of any size."""
@@ -156,7 +160,7 @@ class Detector:
         tint = threshold * excess
         if tint <= max(threshold, local):
             return cells, False
-        if local < CLEAR_DEFECT * threshold:
+        if local < min(CLEAR_DEFECT * threshold, max(threshold, NEARLY * tint)):
             return np.maximum(cells, tint * weight), True
         # A missing or wrong component also changes the colour, and is the thing to point at.
         worst = cells >= np.sort(cells, axis=None)[-heat.SCORED_CELLS]

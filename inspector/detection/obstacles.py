@@ -50,11 +50,10 @@ def emptiness(view: View, limits: ViewLimits) -> str | None:
 
 def is_vacant(view: View, limits: ViewLimits, staged: Staged) -> bool:
     """Whether there is nothing on the background, not even another product."""
+    if not emptiness(view, limits):
+        return False
     scene = staged.lit.scene
-    apart = (
-        np.abs(np.sqrt(scene.seen) - np.sqrt(scene.expected)) if emptiness(view, limits) else None
-    )
-    return apart is not None and float(np.quantile(apart, 0.99)) < BARE
+    return float(np.quantile(np.abs(np.sqrt(scene.seen) - np.sqrt(scene.expected)), 0.99)) < BARE
 
 
 def scene_obstacle(staged: Staged, view: View, limits: ViewLimits, setup: Setup) -> str | None:

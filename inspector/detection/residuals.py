@@ -4,7 +4,7 @@ The residual is log(seen / expected), so a change of light adds the same amount 
 """
 
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache
 
 import cv2
 import numpy as np
@@ -19,8 +19,9 @@ BLACK, CLIPPED = 2.5, 250.0  # grey levels beyond which a pixel does not follow 
 FEWEST_PIXELS = 24
 MOST_PIXELS = 1200  # fitted on each side; more only costs time
 PLANE_TERMS, SURFACE_TERMS = 3, 6
-ONES = np.ones(3, np.float32)  # a product with it sums the channels, far faster than sum does
-STIFFNESS = np.array([0, 1e-4, 1e-4, 2e-3, 2e-3, 2e-3])  # holds terms the pixels cannot fix at 0
+THIRDS = np.full(3, 1 / 3, np.float32)  # a product with it is the mean of the channels
+# Holds the terms that the pixels cannot fix at 0.
+STIFFNESS = np.diag(np.array([0, 1e-4, 1e-4, 2e-3, 2e-3, 2e-3], np.float32))
 
 
 @cache
@@ -38,38 +39,37 @@ def gain_of(surface: Array, size: Size) -> Array:
     return gain
 
 
-def middle(values: Array) -> Array:
-    """The upper median along the first axis, in a third of the time of numpy's."""
-    return np.partition(values, len(values) // 2, axis=0)[len(values) // 2]
+def _middle(values: Array) -> Array:
+    """The upper median along the last axis, in a third of the time of numpy's."""
+    half = values.shape[-1] // 2
+    return np.partition(values, half)[..., half]
 
 
 def _solve(terms: Array, values: Array, weights: Array) -> Array:
-    weighted = terms.T * (weights / weights.sum())
-    stiffness = np.diag(STIFFNESS[: terms.shape[1]])
-    return np.linalg.solve(weighted @ terms + stiffness, weighted @ values)
+    weighted = terms * (weights / weights.sum())
+    stiffness = STIFFNESS[: len(terms), : len(terms)]
+    return np.linalg.solve(weighted @ terms.T + stiffness, weighted @ values.T)
 
 
-def _fit_robustly(terms: Array, values: Array, trust: Array) -> tuple[Array, Array]:
+def _fit(terms: Array, seen: Array, expected: Array) -> tuple[Array, Array]:
     """Coefficients (terms, 3) that defects and debris do not pull, and each pixel's weight."""
-    errors = values - middle(values)
+    logs = np.log(np.maximum(seen, 0.25) / np.maximum(expected, 0.25))
+    # The ratio of two dark values is mostly rounding, and a clipped value hides its rise.
+    level = THIRDS @ expected
+    trust = level / (level + 4 * BLACK)
+    trust[seen.max(axis=0) > CLIPPED] *= 0.02
+    trust += 1e-6
+    fitted = _middle(logs)[:, None]
     for _ in range(4):
-        distance = np.abs(errors) @ ONES
-        weights = trust / (1 + (distance / (2 * middle(distance) + 0.02)) ** 2) ** 2
-        coefficients = _solve(terms, values, weights)
-        errors = values - terms @ coefficients
+        distance = np.abs(logs - fitted).sum(axis=0)
+        weights = trust / (1 + (distance / (2 * _middle(distance) + 0.02)) ** 2) ** 2
+        coefficients = _solve(terms, logs, weights)
+        fitted = coefficients.T @ terms
     return coefficients, weights
 
 
-def _highest(pixels: Array) -> Array:
-    return reduce(np.maximum, pixels.T)
-
-
-def _lowest(pixels: Array) -> Array:
-    return reduce(np.minimum, pixels.T)
-
-
 def _pixels(mask: Array) -> Array:
-    indices = np.flatnonzero(mask)
+    indices = np.flatnonzero(mask.view(bool))
     return indices[:: 1 + len(indices) // MOST_PIXELS]
 
 
@@ -85,42 +85,35 @@ class Residuals:
 
 def measure(scene: Scene) -> Residuals:
     size = size_of(scene.seen)
-    seen, expected = (cv2.GaussianBlur(p, (5, 5), SMOOTHING) for p in (scene.seen, scene.expected))
-    seen_values, expected_values = seen.reshape(-1, 3), expected.reshape(-1, 3)
+    pictures = [cv2.GaussianBlur(p, (5, 5), SMOOTHING) for p in (scene.seen, scene.expected)]
 
-    def fit(pixels: Array, terms: Array) -> tuple[Array, Array]:
-        values, usual = seen_values[pixels], expected_values[pixels]
-        logs = np.log(np.maximum(values, 0.25) / np.maximum(usual, 0.25))
-        level = usual @ ONES / 3
-        # The ratio of two dark values is mostly rounding, and a clipped value hides its rise.
-        trust = level / (level + 4 * BLACK) * np.where(_highest(values) > CLIPPED, 0.02, 1)
-        return _fit_robustly(terms, logs, trust + 1e-6)
+    def at(pixels: Array) -> list[Array]:
+        """The terms, the seen and the expected values. A column for each pixel is fastest."""
+        tables = _terms(size), *(picture.reshape(-1, 3) for picture in pictures)
+        return [np.ascontiguousarray(table.take(pixels, axis=0).T) for table in tables]
 
     solid = (scene.mask > 0.5).view(np.uint8)
-    inside = next(
-        (pixels for m in (grow(solid, -1), solid) if len(pixels := _pixels(m)) >= FEWEST_PIXELS),
-        _pixels(np.ones_like(solid)),
-    )
-    terms = _terms(size)[inside]
-    plane = terms[:, :PLANE_TERMS] - terms[:, :PLANE_TERMS].mean(axis=0) * (0, 1, 1)
-    part, weights = fit(inside, plane)
+    sides = map(_pixels, (grow(solid, -1), solid, solid | 1))
+    terms, seen, expected = at(next(pixels for pixels in sides if len(pixels) >= FEWEST_PIXELS))
+    plane = terms[:PLANE_TERMS].copy()
+    plane[1:] -= plane[1:].mean(axis=1, keepdims=True)
+    part, weights = _fit(plane, seen, expected)
     onto_part = _solve(plane, terms, weights)
-    white = (_lowest(seen_values[inside]) > CLIPPED).mean()
-    clipped = float(white - (_lowest(expected_values[inside]) > 0.9 * CLIPPED).mean())
+    white = np.count_nonzero(seen.min(axis=0) > CLIPPED)
+    clipped = (white - np.count_nonzero(expected.min(axis=0) > 0.9 * CLIPPED)) / len(weights)
 
     clear = 1 - grow(solid, SHADOW)
-    outside = _pixels(clear)
-    if len(outside) < FEWEST_PIXELS:
+    if len(outside := _pixels(clear)) < FEWEST_PIXELS:
         return Residuals(part, None, onto_part, False, 0.0, clipped)
-    terms = _terms(size)[outside]
-    background, _ = fit(outside, terms)
-    follows = (_highest(expected_values[outside]) > BLACK) & (
-        _lowest(seen_values[outside]) < CLIPPED
-    )
-    marks = np.abs(np.sqrt(seen / gain_of(background, size)) - np.sqrt(expected)) @ np.full(
-        3, 1 / 3, np.float32
-    )
+    terms, seen, expected = at(outside)
+    background, _ = _fit(terms, seen, expected)
+    follows = (expected.max(axis=0) > BLACK) & (seen.min(axis=0) < CLIPPED)
+    debris = _debris(pictures[0] / gain_of(background, size), pictures[1], clear)
+    return Residuals(part, background, onto_part, follows.mean() > 0.25, debris, clipped)
+
+
+def _debris(seen: Array, expected: Array, clear: Array) -> float:
+    marks = cv2.transform(cv2.absdiff(np.sqrt(seen), np.sqrt(expected)), THIRDS[None])
     # What is left of a mark after an opening is broad, like a shadow; debris is what goes.
     marks = cv2.morphologyEx(marks, cv2.MORPH_TOPHAT, np.ones((11, 11), np.uint8))
-    debris = float((marks * clear).max())
-    return Residuals(part, background, onto_part, follows.mean() > 0.25, debris, clipped)
+    return float((marks * clear).max())

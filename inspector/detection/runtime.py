@@ -7,9 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from inspector.overlap import WORKERS
 from inspector.photos import Array
-
-SHARERS = 2  # threads that may use a shared network at once
 
 
 @cache
@@ -35,11 +34,11 @@ class Network:
         if exact:
             config["INFERENCE_PRECISION_HINT"] = "f32"
         if shared:
-            config["NUM_STREAMS"] = str(min(SHARERS, os.cpu_count() or 1))
+            config["NUM_STREAMS"] = str(min(WORKERS, os.cpu_count() or 1))
         # From bytes, so that no file stays mapped and any Unicode path works on Windows.
         self._compiled = _core().compile_model(_core().read_model(file.read_bytes()), "CPU", config)
         self._idle = queue.LifoQueue[Any]()
-        for _ in range(SHARERS if shared else 1):
+        for _ in range(WORKERS if shared else 1):
             self._idle.put(self._compiled.create_infer_request())
 
     def __call__(self, values: Array) -> Array:

@@ -19,9 +19,7 @@ from inspector.photos import Array, Size, size_of
 
 RIM = 2  # thumbnail pixels around the part that are inspected with it, for chips and burrs
 SECOND_LOOK = 0.06  # log units of change, past which the scene is read again without it
-UNEXPLAINED = (
-    0.6  # of the part's limit: what a factor on the light may leave before curves are tried
-)
+UNEXPLAINED = 0.6  # of the part's limit: what a factor may leave before curves are tried
 BELT_SHARE = 0.92  # of the belt in a crop, whose marks count as its pattern
 PATTERN_ROOM = 1.5  # of the pattern's depth; a mark on the rim that is deeper stays whole
 FAINTEST_PATTERN, DEEPEST_PATTERN = 4, 60  # grey levels

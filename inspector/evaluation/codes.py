@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from inspector import photos
-from inspector.detection.verdict import Verdict
+from inspector.detection.verdict import OUTLINED, Verdict
 from inspector.errors import InspectorError
 from inspector.evaluation.labels import DEFECTIVE, GOOD
 from inspector.evaluation.rates import Rate
@@ -128,7 +128,7 @@ class CodeBook:
         """Of the rejected photos. Without `count`, the number that sets them apart best."""
         from sklearn.metrics import silhouette_score
 
-        rejected = [photo for photo in self.photos if photo.verdict in ("defect", "review")]
+        rejected = [photo for photo in self.photos if photo.verdict in OUTLINED]
         codes = np.array([photo.code for photo in rejected])
         distinct = len(np.unique(codes, axis=0))
         if distinct < max(3, count or 0) or (count or 1) < 1:

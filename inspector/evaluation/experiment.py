@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from statistics import median
 
 import cv2
@@ -14,7 +15,7 @@ from inspector.detection.verdict import Verdict, verdict_on
 from inspector.evaluation.labels import GOOD
 from inspector.evaluation.rates import Rate
 from inspector.photos import Array
-from inspector.progress import OnProgress, counting
+from inspector.progress import OnProgress, working
 from inspector.storage.album import Photo
 
 OLD, NEW = "old", "new"
@@ -120,16 +121,17 @@ def run(
         figures = found.score, found.part_residual, found.background_residual, bool(found.shifts)
         return Trial(photo.name, photo.label == GOOD, condition, verdict, *figures)
 
-    known, trials = detector.calibration, []
+    def trials(pair: tuple[Photo, str]) -> Iterator[Trial]:
+        pixels = detector.to_bytes((photo := pair[0]).read())
+        yield trial(*pair, found := detector.examine(pixels))
+        for name, change in CONDITIONS.items() if new is None else ():
+            if name != BELT or detector.calibration.setup.has_background:
+                yield trial(photo, name, detector.examine(change(pixels, found)))
+
     chosen = [(photo, OLD) for photo in _spread(old, MOST_SIMULATED if new is None else MOST_SHOWN)]
     chosen += [(photo, NEW) for photo in new or ()]
-    for photo, condition in counting(on_progress, "Running the experiment", chosen):
-        pixels = detector.to_bytes(photo.read())
-        trials.append(trial(photo, condition, found := detector.examine(pixels)))
-        for name, change in CONDITIONS.items() if new is None else ():
-            if name != BELT or known.setup.has_background:
-                trials.append(trial(photo, name, detector.examine(change(pixels, found))))
-    return Experiment(trials)
+    each = working(on_progress, "Running the experiment", lambda pair: list(trials(pair)), chosen)
+    return Experiment(list(chain.from_iterable(each)))
 
 
 def _spread(labelled: Sequence[Photo], most: int) -> Iterator[Photo]:

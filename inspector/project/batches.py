@@ -80,6 +80,11 @@ class Batches(Base):
         with self._database.writing() as sql:
             batches.rename(sql, name, new_name)
 
+    def _usual_photo(self, number: int | None) -> Photo:
+        """One that the version was trained on, and did not find odd."""
+        odd = self.version(number).odd_photos
+        return min(self.version_photos(number), key=lambda photo: photo.id in odd)
+
     def _take_in(
         self, labels: Mapping[album.Source, str | None], work: Path, on_progress: OnProgress
     ) -> Intake:

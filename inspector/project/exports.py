@@ -15,7 +15,7 @@ from inspector.errors import InspectorError, PhotoError
 from inspector.evaluation.histogram import Histogram
 from inspector.evaluation.holdout import Scored
 from inspector.photos import Array, PathLike
-from inspector.progress import OnProgress, counting, silent
+from inspector.progress import OnProgress, silent, working
 from inspector.project.models import Models
 from inspector.reports.table import HISTORY_COLUMNS, csv_file
 from inspector.storage import archive, history
@@ -74,8 +74,8 @@ class Exports(Models):
     def save_heatmaps(
         self, results: Sequence[Result], folder: PathLike, on_progress: OnProgress = silent
     ) -> None:
-        for result in counting(on_progress, "Saving heatmaps", results):
-            self.save_heatmap(result, folder)
+        save = partial(self.save_heatmap, folder=folder)
+        list(working(on_progress, "Saving heatmaps", save, results))
 
     def save_report(
         self, results: Sequence[Result], file: PathLike, on_progress: OnProgress = silent

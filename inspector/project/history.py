@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import get_args
 
+from inspector.detection.detector import Finding
 from inspector.detection.verdict import Result, Verdict, judge, verdict_on
 from inspector.errors import InspectorError, PhotoError
 from inspector.evaluation import trends
 from inspector.evaluation.trends import Alarms, Trends
+from inspector.overlap import overlapped
 from inspector.photos import Array
-from inspector.progress import OnProgress, Tracker, silent
+from inspector.progress import OnProgress, counting, silent
 from inspector.project.reviews import Reviews
 from inspector.storage import history, kept, options
 from inspector.storage.history import ALL, Row, Search
 from inspector.storage.options import Keep
-
-REINSPECTING = "Inspecting again"
 
 
 @dataclass(frozen=True)
@@ -54,19 +55,25 @@ class History(Reviews):
         self, number: int, search: Search = ALL, on_progress: OnProgress = silent
     ) -> Reinspection:
         """Judge stored photos with another version. Nothing goes on record."""
-        version, detector = self.version(number), self._detector(self.version(number).number)
-        tracker, total = Tracker(on_progress, {REINSPECTING: 1}), sum(self.counts(search).values())
-        changed, judged, done = [], 0, 0
-        for done, row in zip(range(1, total + 1), self.history(search), strict=False):
-            tracker.report(REINSPECTING, (done - 1) / total)
+        version, total = self.version(number), sum(self.counts(search).values())
+        detector = self._detector(version.number)
+
+        def again(row: Row) -> tuple[Row, Finding | None]:
             try:
-                found = detector.examine(self._photo_of(row["id"]))
+                return row, detector.examine(self._photo_of(row["id"]))
             except PhotoError:
-                continue
-            lines, judged = (version.threshold, version.review_threshold), judged + 1
-            if (verdict := verdict_on(found, *lines)) != row["verdict"]:
-                changed.append((row, verdict, found.score))
-        return Reinspection(version.number, judged, done - judged, changed)
+                return row, None
+
+        changed, judged = [], 0
+        answers = overlapped(again, islice(self.history(search), total))
+        for _ in counting(on_progress, "Inspecting again", range(total)):
+            row, found = next(answers, ({}, None))
+            if found:
+                judged += 1
+                verdict = verdict_on(found, version.threshold, version.review_threshold)
+                if verdict != row["verdict"]:
+                    changed.append((row, verdict, found.score))
+        return Reinspection(version.number, judged, total - judged, changed)
 
     def trends(self, search: Search = ALL) -> Trends:
         """Of the latest inspections that fit. Scores and places are those of one version."""
@@ -85,10 +92,9 @@ class History(Reviews):
 
     def typical_part(self, number: int | None = None) -> Array:
         """A good part, aligned as the places in `trends` are."""
-        version = self.version(number)
-        photo = min(self.version_photos(version.number), key=lambda p: p.id in version.odd_photos)
-        detector = self._strict_detector(version.number)
-        return detector.stage(photo.read()).crop[: detector.calibration.setup.window.size[1]]
+        detector = self._strict_detector(self.version(number).number)
+        crop = detector.stage(self._usual_photo(number).read()).crop
+        return crop[: detector.calibration.setup.window.size[1]]
 
     def set_keeping(self, keep: Keep, megabytes: int) -> None:
         """Say which inspected photos are kept, and in how much room. The oldest make way."""

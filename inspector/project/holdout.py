@@ -12,7 +12,7 @@ from inspector.errors import InspectorError
 from inspector.evaluation import experiment, goals, labels
 from inspector.evaluation.holdout import Holdout, Report, Scored
 from inspector.photos import PathLike
-from inspector.progress import OnProgress, counting, silent
+from inspector.progress import OnProgress, silent, working
 from inspector.project.base import Sources
 from inspector.project.batches import Batches
 from inspector.settings import Goal
@@ -157,8 +157,8 @@ class Holdouts(Batches):
 
 
 def score(detector: Detector, labelled: Sequence[Photo], on_progress: OnProgress) -> Scores:
-    scores = {}
-    for photo in counting(on_progress, "Scoring the holdout", labelled):
+    def scored(photo: Photo) -> tuple[str, tuple[float, bool]]:
         finding = detector.examine(photo.read())
-        scores[photo.id] = finding.score, finding.obstacle is None
-    return scores
+        return photo.id, (finding.score, finding.obstacle is None)
+
+    return dict(working(on_progress, "Scoring the holdout", scored, labelled))

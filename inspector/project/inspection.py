@@ -2,8 +2,7 @@
 
 import socket
 import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import cv2
@@ -14,6 +13,7 @@ from inspector.detection.calibration import SKETCHES
 from inspector.detection.detector import Detector
 from inspector.detection.verdict import Result, judge
 from inspector.errors import PhotoError
+from inspector.overlap import overlapped
 from inspector.photos import Array, Stamp
 from inspector.progress import OnProgress, counting, silent
 from inspector.project.base import Sources
@@ -46,9 +46,10 @@ class Shot:
     def of(cls, path: str, data: bytes, start: float) -> "Shot":
         """`start` is when reading began, on the performance counter."""
         try:
-            return cls(path, photos.decode(data), data, None, time.perf_counter() - start)
+            pixels, fault = photos.decode(data), None
         except PhotoError as error:
-            return cls(path, None, data, str(error), time.perf_counter() - start)
+            pixels, fault = None, str(error)
+        return cls(path, pixels, data, fault, time.perf_counter() - start)
 
 
 @dataclass(frozen=True)
@@ -70,17 +71,13 @@ class Inspection(Batches):
         version = self.version()
         paths, detector = photos.find(sources), self._detector(version.number)
 
-        def results(paths: Sequence[str]) -> Iterator[Result]:
-            # Each file is decoded while the one before it leaves a core idle.
-            with ThreadPoolExecutor(1) as reader:
-                shots = (reader.submit(Shot.read, path) for path in paths)
-                coming = next(shots, None)
-                for _ in counting(on_progress, "Inspecting", paths):
-                    assert coming
-                    shot, coming = coming.result(), next(shots, None)
-                    yield self.record(shot, _judge(shot, version, detector), lot, station)
+        def judged(shot: Shot) -> tuple[Shot, Result]:
+            return shot, _judge(shot, version, detector)
 
-        return results(paths)
+        # While one photo is judged, this thread records the one before and reads the one after.
+        answers = overlapped(judged, map(Shot.read, paths), workers=1)
+        steps = zip(counting(on_progress, "Inspecting", paths), answers, strict=True)
+        return (self.record(*answer, lot, station) for _, answer in steps)
 
     def load(self) -> None:
         """Check and load the active version now, so that the first photo does not wait for it."""
@@ -102,13 +99,12 @@ class Inspection(Batches):
     ) -> Result:
         """In one transaction: the row, the kept photo, the watched file and the message to send."""
         station, data = station or socket.gethostname(), shot.data
+        if data is None and shot.pixels is not None and self.options().keeps(result.verdict):
+            data = cv2.imencode(".png", shot.pixels)[1].tobytes()  # slow, so not under the lock
+            result = replace(result, stamp=replace(Stamp.of(shot.path, data), file=""))
         with self._database.writing() as sql:
-            chosen = options.read(sql)
-            if (keep := chosen.keeps(result.verdict)) and data is None and shot.pixels is not None:
-                data = cv2.imencode(".png", shot.pixels)[1].tobytes()
-                result = replace(result, stamp=replace(Stamp.of(shot.path, data), file=""))
-            key = history.append(sql, result, station, lot)
-            if keep and data:
+            key, chosen = history.append(sql, result, station, lot), options.read(sql)
+            if data and chosen.keeps(result.verdict):
                 kept.add(sql, self.folder, key, shot.path, data, chosen.budget)
                 result = replace(result, copy=history.stamp_of(sql, self.folder, key))
             if done:
@@ -122,12 +118,12 @@ class Inspection(Batches):
         version = self.version(number)
         detector, good = self._strict_detector(version.number), self.version_photos(version.number)
         sketches = np.load(self.folder / VERSIONS / str(version.number) / SKETCHES)
-        apart = np.square(sketches.astype(np.float32) - detector.sketch(pixels)).sum(axis=1)
+        sketch, given = detector.sketch(pixels)
+        apart = np.square(sketches.astype(np.float32) - sketch).sum(axis=1)
         # Photos that were since removed, or look odd, are no example of a good part.
         doubtful = [photo.batch is None or photo.id in version.odd_photos for photo in good]
         photo = good[np.lexsort((apart, doubtful))[0]]
-        given, nearest = (detector.placements(p)[0] for p in (pixels, photo.read()))
-        return Neighbour(photo, nearest @ np.linalg.inv(given))
+        return Neighbour(photo, detector.placements(photo.read())[0] @ np.linalg.inv(given))
 
 
 def _judge(shot: Shot, version: Version, detector: Detector) -> Result:
@@ -139,5 +135,6 @@ def _judge(shot: Shot, version: Version, detector: Detector) -> Result:
         finding = detector.examine(shot.pixels)
         finding = replace(finding, obstacle=shot.fault) if shot.fault else finding
         result = judge(shot.path, finding, threshold, review, number)
+    ms = round(1000 * (time.perf_counter() - start), 2)
     stamp = None if shot.data is None else Stamp.of(shot.path, shot.data)
-    return replace(result, ms=round(1000 * (time.perf_counter() - start), 2), stamp=stamp)
+    return replace(result, ms=ms, stamp=stamp)

@@ -19,7 +19,7 @@ from inspector.evaluation.comparison import Ranked
 from inspector.evaluation.labels import GOOD
 from inspector.models import STANDARD
 from inspector.photos import Array, PathLike
-from inspector.progress import OnProgress, Progress, counting, silent
+from inspector.progress import OnProgress, Progress, silent, working
 from inspector.project.history import History
 from inspector.project.training import Versions
 from inspector.settings import Goal, Settings
@@ -75,7 +75,7 @@ class Models(Versions, History):
         if settings.model == STANDARD:
             raise InspectorError("The standard model has no code length; choose a pixel model.")
         for length in lengths:
-            replace(settings, options=settings.options | {"code": length})
+            settings.changed(code=length)  # refuses a bad one before any work is done
         number, known = self.version().number, self._photos()
         with self._database.reading() as sql:
             roles = versions.photos_of(sql, number)
@@ -110,7 +110,7 @@ class Models(Versions, History):
     def codes(self, number: int | None = None, on_progress: OnProgress = silent) -> CodeBook:
         """Of the version's training photos, the holdout, and the latest rejects that were kept."""
         version = self.version(number)
-        detector, seen = self._detector(version.number), set[bytes]()
+        detector = self._detector(version.number)
         stored = [
             *self.version_photos(version.number)[:MOST_TRAINING],
             *self.holdout_photos()[:MOST_HOLDOUT],
@@ -123,22 +123,23 @@ class Models(Versions, History):
             (Path(row["path"]).name, "history", row["label"], partial(self._photo_of, row["id"]))
             for row in self.recent(MOST_REJECTS, Search(verdict="rejected"))
         ]
-        coded = []
-        for name, batch, label, read in counting(on_progress, "Reading the codes", wanted):
+
+        def coded(entry: tuple[str, str, str | None, Callable[[], Array]]) -> Coded | None:
+            name, batch, label, read = entry
             try:
                 study = detector.study(read())
             except PhotoError:
-                continue
-            # A twin would let the head be tested on a photo that it has learned.
-            if (key := study.code.tobytes()) not in seen:
-                seen.add(key)
-                found, lines = study.finding, (version.threshold, version.review_threshold)
-                verdict = verdict_on(found, *lines)
-                small = photos.resize(
-                    study.crop, size_with_area(photos.size_of(study.crop), RAW_PIXELS, 1)
-                )
-                coded.append(Coded(name, batch, label, verdict, study.code, small, read))
-        return CodeBook(version.number, coded)
+                return None
+            verdict = verdict_on(study.finding, version.threshold, version.review_threshold)
+            small = size_with_area(photos.size_of(study.crop), RAW_PIXELS, 1)
+            pixels = photos.resize(study.crop, small)
+            return Coded(name, batch, label, verdict, study.code, pixels, read)
+
+        # A twin would let the head be tested on a photo that it has learned.
+        distinct: dict[bytes, Coded] = {}
+        for photo in filter(None, working(on_progress, "Reading the codes", coded, wanted)):
+            distinct.setdefault(photo.code.tobytes(), photo)
+        return CodeBook(version.number, list(distinct.values()))
 
     def _same_as(self, settings: Settings) -> Version | None:
         ids, zones = {photo.id for photo in self.training_photos()}, tuple(self.zones().values())

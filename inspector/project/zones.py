@@ -90,9 +90,7 @@ class Zones(Holdouts):
                     versions.record_scores(sql, number, scores)
 
     def _require_watchful(self, detector: Detector, number: int) -> None:
-        odd = self.version(number).odd_photos
-        photo = min(self.version_photos(number), key=lambda photo: photo.id in odd)
-        whole, watched = detector.areas(photo.read())
+        whole, watched = detector.areas(self._usual_photo(number).read())
         if watched < LEAST_WATCHED * whole:
             raise InspectorError("Nearly all of the part would be ignored; draw a smaller zone.")
         if detector.leniency.smallest_area > LARGEST_AREA * watched:

@@ -14,7 +14,7 @@ from inspector import overlay, photos, wording
 from inspector.detection.verdict import Result
 from inspector.errors import InspectorError
 from inspector.photos import Array, PathLike
-from inspector.progress import OnProgress, counting
+from inspector.progress import OnProgress, working
 from inspector.storage.database import now
 
 MOST_PICTURES = 120  # in one gallery
@@ -30,17 +30,19 @@ class Card:
 
 
 def gallery(title: str, cards: Sequence[Card], on_progress: OnProgress) -> dict[str, Any]:
-    shown: list[tuple[str | None, str, str]] = []
-    for card in counting(on_progress, "Drawing heatmaps", cards[:MOST_PICTURES]):
-        try:
-            photo, result = card.read()
-        except InspectorError as error:
-            shown.append((None, card.caption, str(error)))
-            continue
-        picture = overlay.heatmap(photos.for_display(photo, PICTURE_SIDE), result)
-        data = base64.b64encode(cv2.imencode(".jpg", picture)[1].data).decode()
-        shown.append((data, card.caption, result.reason or ""))
+    shown = list(working(on_progress, "Drawing heatmaps", _drawn, cards[:MOST_PICTURES]))
     return {"title": title, "cards": shown, "left_out": len(cards) - len(shown)}
+
+
+def _drawn(card: Card) -> tuple[str | None, str, str]:
+    """The picture in base 64, the caption and the reason."""
+    try:
+        photo, result = card.read()
+    except InspectorError as error:
+        return None, card.caption, str(error)
+    picture = overlay.heatmap(photos.for_display(photo, PICTURE_SIDE), result)
+    data = base64.b64encode(cv2.imencode(".jpg", picture)[1].data).decode()
+    return data, card.caption, result.reason or ""
 
 
 def write(template: str, file: PathLike, **values: Any) -> None:

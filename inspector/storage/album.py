@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from sqlite3 import Connection
@@ -10,12 +11,14 @@ from typing import TypeVar
 from inspector import photos
 from inspector.errors import InspectorError, PhotoError
 from inspector.photos import Array, Size, Stamp
-from inspector.progress import OnProgress, counting
+from inspector.progress import OnProgress, working
 from inspector.storage import batches
 from inspector.storage.database import as_text
 from inspector.storage.files import PHOTOS, move_in
 
 Source = TypeVar("Source", bound=str | Stamp)  # a file as it is now, or as it was inspected
+
+IN_BOTH = "The same photo is used in {}, and no photo may be in both."
 
 
 @dataclass(frozen=True)
@@ -68,13 +71,15 @@ def copy_in(
     labels: Mapping[Source, str | None], workspace: Path, on_progress: OnProgress
 ) -> dict[Source, Photo | str]:
     """Each file as a photo in the workspace, or why it is none. No label asks for training."""
-    copies: dict[Source, Photo | str] = {}
-    for source in counting(on_progress, "Adding photos", list(labels)):
+
+    def copy(source: Source) -> Photo | str:
         try:
-            copies[source] = _copy(source, labels[source], workspace)
+            return _copy(source, labels[source], workspace)
         except PhotoError as error:
-            copies[source] = str(error)
-    return copies
+            return str(error)
+
+    copies = working(on_progress, "Adding photos", copy, list(labels))
+    return dict(zip(labels, copies, strict=True))
 
 
 def admit(sql: Connection, project: Path, copies: Mapping[Source, Photo | str]) -> Intake:
@@ -91,9 +96,10 @@ def admit(sql: Connection, project: Path, copies: Mapping[Source, Photo | str]) 
         label, batch = (there.label, there.batch) if there else (None, None)
         if len({copy.label for _, copy in same}) > 1:
             reason = "The same photo is there under different labels."
-        elif label if photo.label is None else batch or key in trained_on:
-            other = "the holdout" if photo.label is None else "training"
-            reason = f"The same photo is used in {other}, and no photo may be in both."
+        elif label and photo.label is None:
+            reason = IN_BOTH.format("the holdout")
+        elif photo.label and (batch or key in trained_on):
+            reason = IN_BOTH.format("training")
         if reason:
             intake.refused |= {path: reason for path, _ in same}
         elif (label or batch) and label == photo.label:
@@ -115,7 +121,8 @@ def _copy(source: str | Stamp, label: str | None, workspace: Path) -> Photo:
     digest.update(pixels.data)
     suffix = path.suffix.lower()
     file = workspace / (digest.hexdigest() + (suffix if suffix in photos.SUFFIXES else ""))
-    file.write_bytes(data)
+    with suppress(FileExistsError), file.open("xb") as stream:  # a twin may be being written
+        stream.write(data)
     size, white = photos.size_of(pixels), photos.white_level(pixels)
     return Photo(
         digest.hexdigest(), file, as_text(path.name), size, white, label and as_text(label)

@@ -1,4 +1,4 @@
-"""The frozen first half of DINOv2-S, which turns a picture into a grid of features."""
+"""The frozen first blocks of DINOv2-S, which turn a picture into a grid of features."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,13 +9,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from inspector.detection.crop import CELL
-from inspector.photos import Array, Size
+from inspector.photos import Array
 from inspector.training.export import export
 from inspector.training.quantise import quantise
 
 WIDTH = 384
 HEADS = 6
-BLOCKS = 6
+BLOCKS = 5  # a sixth finds no more defects
 FIRST_AVERAGED_BLOCK = 3  # counted from 1
 PRETRAINED_GRID = 37
 MEAN, DEVIATION = 255 * torch.tensor([[0.406, 0.456, 0.485], [0.225, 0.224, 0.229]])  # BGR
@@ -64,10 +64,17 @@ class Block(nn.Module):
 
 
 class Backbone(nn.Module):
-    """BGR bytes (1, H, W, 3) -> features (1, H / CELL, W / CELL, WIDTH + 2)."""
+    """BGR bytes (1, H, W, 3) -> features (1, H / CELL, W / CELL, WIDTH + 2).
 
-    def __init__(self, weights_file: Path, grid: Size) -> None:
+    Only the cells that are set in `inspected` are read. Each other one repeats the nearest of them.
+    """
+
+    def __init__(self, weights_file: Path, inspected: Array, depth: int = BLOCKS) -> None:
         super().__init__()
+        self.shape, marks = inspected.shape, torch.from_numpy(inspected)
+        self.read = nn.Buffer(marks.flatten().nonzero()[:, 0])
+        every, own = (cells.nonzero().float() for cells in (torch.ones_like(marks), marks))
+        self.nearest = nn.Buffer(torch.cdist(every, own).argmin(1))
         with safe_open(weights_file, "pt") as file:
 
             def under(prefix: str) -> dict[str, Tensor]:
@@ -75,7 +82,7 @@ class Backbone(nn.Module):
                 return {name.removeprefix(prefix): file.get_tensor(name) for name in names}
 
             embeddings = under("embeddings.")
-            blocks = [Block(under(f"encoder.layer.{number}.")) for number in range(BLOCKS)]
+            blocks = [Block(under(f"encoder.layer.{number}.")) for number in range(depth)]
         self.blocks = nn.ModuleList(blocks)
         # Blue first, and in the order in which a cell's pixels lie in the picture.
         projection = embeddings["patch_embeddings.projection.weight"].flip(1).permute(2, 3, 1, 0)
@@ -85,15 +92,16 @@ class Backbone(nn.Module):
         positions = embeddings["position_embeddings"]
         self.class_token = nn.Buffer(embeddings["cls_token"] + positions[:, :1])
         square = positions[:, 1:].mT.reshape(1, WIDTH, PRETRAINED_GRID, PRETRAINED_GRID)
-        placed = functional.interpolate(square, grid[::-1], mode="bicubic").flatten(2).mT
-        self.positions = nn.Buffer(placed + embeddings["patch_embeddings.projection.bias"])
+        placed = functional.interpolate(square, self.shape, mode="bicubic").flatten(2).mT
+        self.positions = nn.Buffer(
+            placed[:, self.read] + embeddings["patch_embeddings.projection.bias"]
+        )
         self.opposed = nn.Buffer(COLOUR_WEIGHT / CELL * torch.tensor(OPPOSED))
-        self.grid = grid
 
     def forward(self, picture: Tensor) -> Tensor:
-        columns, rows = self.grid
+        rows, columns = self.shape
         cells = picture.reshape(rows, CELL, columns, 3 * CELL).transpose(1, 2)
-        cells = cells.reshape(1, rows * columns, -1).float()
+        cells = cells.reshape(1, rows * columns, -1)[:, self.read].float()
         placed = (cells - self.mean) @ self.projection + self.positions
         tokens = torch.cat([self.class_token, placed], dim=1)
         outputs = []
@@ -103,11 +111,13 @@ class Backbone(nn.Module):
         first, *others = outputs[FIRST_AVERAGED_BLOCK - 1 :]
         features = functional.layer_norm(sum(others, first), (WIDTH,))
         colours = (cells @ self.averaging).sqrt() @ self.opposed
-        return torch.cat([features[:, 1:], colours], dim=-1).reshape(1, rows, columns, -1)
+        described = torch.cat([features[:, 1:], colours], dim=-1)
+        return described[:, self.nearest].reshape(1, rows, columns, -1)
 
 
-def export_backbone(weights_file: Path, crops: Sequence[Array], file: Path) -> Path:
+def export_backbone(
+    weights_file: Path, inspected: Array, crops: Sequence[Array], file: Path
+) -> Path:
     """With 8-bit layers that are fitted to these crops of good parts."""
     examples = [torch.from_numpy(crop)[None] for crop in crops]
-    grid = crops[0].shape[1] // CELL, crops[0].shape[0] // CELL
-    return export(quantise(Backbone(weights_file, grid), examples), examples[0], file)
+    return export(quantise(Backbone(weights_file, inspected), examples), examples[0], file)

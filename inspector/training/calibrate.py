@@ -1,6 +1,7 @@
 """What good photos say about a trained version: its first threshold, and what it can see."""
 
 from collections.abc import Sequence
+from itertools import accumulate, cycle
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.random import Generator
 
 from inspector.detection.detector import Detector
 from inspector.detection.geometry import grow, zoom_of
+from inspector.overlap import overlapped
 from inspector.photos import Array, size_of
 from inspector.training.plan import PLANTING, Plan
 
@@ -45,7 +47,7 @@ def smallest_defect(detector: Detector, plan: Plan, kept_aside: Sequence[int]) -
     None if even the largest is missed.
     """
     threshold = detector.calibration.first_threshold
-    findings = {number: detector.examine(plan.read(number)) for number in kept_aside[:MARKS]}
+    findings = dict(overlapped(lambda n: (n, detector.examine(plan.read(n))), kept_aside[:MARKS]))
     passed = [n for n, found in findings.items() if found.score <= threshold and found.outline]
     if not passed:
         return None
@@ -53,15 +55,15 @@ def smallest_defect(detector: Detector, plan: Plan, kept_aside: Sequence[int]) -
     diameters = np.maximum(1, np.round(MARK_SIZES * cell)).astype(int).tolist()
 
     def visible(diameter: int) -> bool:
-        missed = 0
-        for mark in range(MARKS):
-            plan.tracker.report(PLANTING, 0.5)
-            number = passed[mark % len(passed)]
-            marked = _plant(plan.random, plan.read(number), findings[number].outline, diameter)
-            missed += detector.examine(marked).score <= threshold
-            if missed > round((1 - FOUND) * MARKS):
-                return False
-        return True
+        plan.tracker.report(PLANTING, 0.5)
+
+        def is_missed(pair: tuple[int, Generator]) -> bool:
+            number, random = pair
+            marked = _plant(random, plan.read(number), findings[number].outline, diameter)
+            return detector.examine(marked).score <= threshold
+
+        marks = overlapped(is_missed, zip(cycle(passed), plan.random.spawn(MARKS)))
+        return all(missed <= round((1 - FOUND) * MARKS) for missed in accumulate(marks))
 
     if not visible(diameters[FIRST_MARK_SIZE]):
         return next(filter(visible, diameters[FIRST_MARK_SIZE - 1 :: -1]), None)

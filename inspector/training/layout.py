@@ -8,6 +8,7 @@ import numpy as np
 from inspector.detection.crop import CELL, Window
 from inspector.detection.geometry import (
     grow,
+    hull,
     rescale,
     rigid,
     sample,
@@ -22,34 +23,41 @@ from inspector.photos import Array, Size, size_of
 
 TURNING_HELPS = 0.45  # of the upright mismatch; below it, parts are taken to lie at any angle
 SHARED_LAYOUT = 0.6  # the least correlation of aligned frames, or overlap of aligned masks
+LOOSE = 0.04  # the misfit that aligning parts one by one must save, beyond halving it
 TILT_HELPS = 0.75  # of the upright window's area; below it, the window is tilted with the part
 FEWEST_CELLS_ACROSS = 4
 MOST_PARTS = 12  # loose ones, that are counted
 STEADY_COUNT = 0.9  # the share of good photos that must show the same number of parts
 MOST_ROOM = 5  # thumbnail pixels
+LEAST_REACHED = 0.2  # of a cell; less than that is only the room around the parts
 
 
 def learn_layout(lits: Sequence[Lit], has_background: bool) -> tuple[Template | None, int]:
     """The template of the whole scene, or else of one loose part; and the number of those."""
 
-    def template_of(parts: Sequence[tuple[Lit, Array]]) -> Template | None:
+    def fit_of(parts: Sequence[tuple[Lit, Array]]) -> tuple[Template | None, float]:
         reliefs = [lit.relief * (mask > 0) for lit, mask in parts]
         return _learn_template(reliefs, [mask for _, mask in parts], has_background)
 
-    if (whole := template_of([(lit, lit.scene.mask) for lit in lits])) or not has_background:
-        return whole, 1
+    whole, whole_misfit = fit_of([(lit, lit.scene.mask) for lit in lits])
     count = int(np.median([len(pieces(lit.scene.mask, 0)) for lit in lits]))
+    if not 1 < count <= MOST_PARTS:
+        return whole, 1
     split = [(lit, pieces(lit.scene.mask, count)) for lit in lits]
     complete = [(lit, masks) for lit, masks in split if len(masks) == count]
-    if not 1 < count <= MOST_PARTS or len(complete) < STEADY_COUNT * len(lits):
-        return None, 1
-    return template_of([(lit, mask) for lit, masks in complete for mask in masks][:100]), count
+    if len(complete) < STEADY_COUNT * len(lits):
+        return whole, 1
+    single, misfit = fit_of([(lit, mask) for lit, masks in complete for mask in masks][:100])
+    # A fixed layout is kept where it fits, because only it shows a part that is out of place.
+    if whole and not (single and 2 * misfit + LOOSE < whole_misfit):
+        return whole, 1
+    return single, count
 
 
 def _learn_template(
     reliefs: Sequence[Array], masks: Sequence[Array], has_background: bool
-) -> Template | None:
-    """None where the photos cannot be laid over one another."""
+) -> tuple[Template | None, float]:
+    """None where the photos cannot be laid over one another; and the share that is left unlike."""
     typical = int(np.argsort([mask.sum() for mask in masks])[len(masks) // 2])
     size, pose, turns = size_of(masks[0]), np.eye(3), False
     if has_background:
@@ -84,7 +92,9 @@ def _learn_template(
         others = laid.sum(axis=0) - laid
         norms = np.linalg.norm(laid, axis=(1, 2)) * np.linalg.norm(others, axis=(1, 2))
         agreement = (laid * others).sum(axis=(1, 2)) / (norms + 1e-9)
-    return template if np.median(agreement) > SHARED_LAYOUT else None
+    apart, whole = (np.square(p).sum(axis=(1, 2)) for p in (laid - template.relief, laid))
+    misfit = float(np.median(apart / (whole + 1e-9)))
+    return template if np.median(agreement) > SHARED_LAYOUT else None, misfit
 
 
 def _radius(mask: Array) -> float:
@@ -96,12 +106,13 @@ def _radius(mask: Array) -> float:
 def choose_window(template: Template | None, frame: Size, cells: int) -> Window:
     """The smallest rectangle around all good parts, or the whole frame, as about `cells` cells."""
     centre, sides, degrees = (np.subtract(frame, 1) / 2), np.array(frame, float), 0.0
+    reach = None
     if template is not None and not template.whole_frame:
         ever = (template.mask > 0.015).view(np.uint8)
         # Parts whose outlines differ need room for one that differs a little more.
         variation = int(np.sqrt(ever.sum() / np.pi) - np.sqrt(template.mask.sum() / np.pi))
         room = min(variation, MOST_ROOM)
-        points = cv2.findNonZero(grow(ever, RIM + room))
+        points = cv2.findNonZero(reach := grow(ever, RIM + room))
         x, y, width, height = cv2.boundingRect(points)
         centre = np.array([x + (width - 1) / 2, y + (height - 1) / 2])
         sides = np.array([width, height], float)
@@ -112,4 +123,10 @@ def choose_window(template: Template | None, frame: Size, cells: int) -> Window:
     size = grid[0] * CELL, grid[1] * CELL
     corner = (1 - sides) / 2
     to_box = rigid(0, *corner) @ rescale(size, (sides[0], sides[1]))
-    return Window(rigid(np.radians(degrees), *centre) @ to_box, grid)
+    to_template = rigid(np.radians(degrees), *centre) @ to_box
+    if reach is None:
+        return Window(to_template, grid)
+    # Holes and notches stay in, because something may be stuck there.
+    cover = sample(hull(reach.astype(np.float32)), to_template, size)
+    shares = cv2.resize(cover, grid, interpolation=cv2.INTER_AREA)
+    return Window(to_template, grid, (shares > LEAST_REACHED).view(np.uint8))

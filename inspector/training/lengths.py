@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -50,8 +49,8 @@ def curve(
     shown, weights, examples, points = [checked[0], *labelled[~good][:1]], [], [], []
     with tempfile.TemporaryFile() as file, torch.no_grad():
         shelf = Shelf(file)
-        for number, photo in enumerate(tracker.over(DESCRIBING, every)):
-            staged = detector.stage(photo.read())
+        aligned = tracker.map(DESCRIBING, lambda photo: detector.stage(photo.read()), every)
+        for number, staged in enumerate(aligned):
             shelf.add(Front()(torch.from_numpy(staged.crop)[None])[0].numpy())
             weights.append(staged.weight)
             examples += [staged.crop] * (number in shown)
@@ -62,7 +61,7 @@ def curve(
         for length, name in zip(lengths, names, strict=True):
             tracker.report(name)
             torch.manual_seed(settings.seed)
-            tried = replace(settings, options=settings.options | {"code": length})
+            tried = settings.changed(code=length)
             course = loop.Course(
                 round(SHORTER * PIXEL_STEPS * settings.effort), tracker, name, tried
             )

@@ -16,6 +16,7 @@ from inspector.training.shelf import Shelf
 
 COMPARED_CELLS = 32_000  # of other photos, held in memory
 FEWEST_COMPARED = 12  # photos
+AT_ONCE = 12  # photos that are set against those in one pass
 ODD = 2.2  # robust deviations; a needless look costs less than a learned defect
 OTHER_PART = 5  # the rank of the neighbour that is taken to show another part
 USUAL_STEP = 1.15  # of the nearest neighbour's distance, up to which that one lies anyway
@@ -34,14 +35,21 @@ def compare(shelf: Shelf, weights: Sequence[Array], count: int, random: Generato
     """The first `count` photos on the shelf, each place with the same place in the others."""
     room = max(FEWEST_COMPARED, COMPARED_CELLS // weights[0].size)
     compared = np.sort(random.permutation(count)[:room])
-    others = np.stack([shelf[number] for number in compared], axis=2, dtype=np.float32)
+    others = _stacked(shelf, compared)
     squares, scores, steps = np.einsum("yxpc,yxpc->yxp", others, others), [], []
-    for number in range(count):
-        own = shelf[number].astype(np.float32)
-        apart = squares - 2 * (others @ own[..., None])[..., 0] + (own * own).sum(-1, keepdims=True)
-        apart = apart[..., compared != number].clip(min=1e-6)
-        scores.append(heat.score_of(heat.smooth(np.sqrt(apart.min(axis=-1)), weights[number])))
-        whole = np.sort(np.tensordot(weights[number] + 1e-6, apart))
-        steps.append(np.sqrt(whole[OTHER_PART - 1] / whole[0]))
+    for numbers in np.array_split(np.arange(count), -(-count // AT_ONCE)):
+        own = _stacked(shelf, numbers)
+        aparts = np.einsum("yxpc,yxpc->pyx", own, own)[..., None] + squares
+        aparts -= 2 * np.moveaxis(own @ others.mT, 2, 0)
+        for number, apart in zip(numbers, aparts, strict=True):
+            apart = apart[..., compared != number].clip(min=1e-6)
+            scores.append(heat.score_of(heat.smooth(np.sqrt(apart.min(axis=-1)), weights[number])))
+            whole = np.sort(np.tensordot(weights[number] + 1e-6, apart))
+            steps.append(np.sqrt(whole[OTHER_PART - 1] / whole[0]))
     odd = np.flatnonzero(strays(np.clip(scores, 1e-3, None), ODD)).tolist()
     return Likeness(odd, float(np.clip(np.median(steps) / USUAL_STEP, 1, MOST_FLATTERY)))
+
+
+def _stacked(shelf: Shelf, numbers: Array) -> Array:
+    """(rows, columns, photos, channels)."""
+    return np.stack([shelf[number] for number in numbers], axis=2, dtype=np.float32)

@@ -21,6 +21,7 @@ from inspector.training.backbone import WIDTH, Backbone
 from inspector.training.plan import OUTLINING, Plan
 
 CELLS = 256
+BLOCKS = 6  # of the backbone
 
 T = TypeVar("T")
 
@@ -28,12 +29,14 @@ T = TypeVar("T")
 def find(plan: Plan, numbers: Sequence[int], small: Size) -> list[Array] | None:
     """A mask of size `small` for each photo; None where there is no background."""
     grid = size_with_area(plan.size, CELLS, layout.FEWEST_CELLS_ACROSS)
-    backbone, size = Backbone(plan.order.backbone_weights, grid), (grid[0] * CELL, grid[1] * CELL)
+    backbone = Backbone(plan.order.backbone_weights, np.ones(grid[::-1], np.uint8), BLOCKS)
 
     @torch.no_grad()
     def describe(number: int) -> tuple[Array, Array]:
-        picture = photos.resize(plan.read(number), size)
-        return picture, backbone(torch.from_numpy(picture)[None])[0, ..., :WIDTH].numpy()
+        picture = photos.resize(plan.read(number), (grid[0] * CELL, grid[1] * CELL))
+        with loop.mixed_precision():
+            features = backbone(torch.from_numpy(picture)[None])
+        return picture, features[0, ..., :WIDTH].float().numpy()
 
     def reported(items: Iterator[T], start: float) -> Iterator[T]:
         for done, item in enumerate(items):

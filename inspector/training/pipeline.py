@@ -4,25 +4,26 @@ import shutil
 import tempfile
 import time
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.random import Generator
 
 from inspector.detection import heat, zones
 from inspector.detection.calibration import BACKBONE, DETAIL, SCENE, SKETCHES, Calibration
 from inspector.detection.detector import Detector, Networks, sketch_of
 from inspector.detection.obstacles import emptiness
-from inspector.detection.runtime import SHARERS, Network
+from inspector.detection.runtime import Network
 from inspector.detection.stage import Setup, Staged, stage
 from inspector.detection.view import View, ViewLimits
 from inspector.errors import InspectorError
 from inspector.models import STANDARD
+from inspector.overlap import overlapped
 from inspector.photos import Array
 from inspector.progress import OnProgress
 from inspector.storage.versions import Outcome
-from inspector.training import calibrate, changes, likeness, loop, outlines
+from inspector.training import calibrate, changes, likeness, outlines
 from inspector.training.backbone import export_backbone
 from inspector.training.detail import train_detail
 from inspector.training.export import export, save_weights
@@ -31,7 +32,6 @@ from inspector.training.plan import CALIBRATING, DESCRIBING, LEARNING_PART, Orde
 from inspector.training.setup import Outgrown, learn_setup
 from inspector.training.shelf import Shelf
 
-RUN = 24  # photos
 MOST_QUANTISED = 8  # photos that set the range of the backbone's 8-bit layers
 
 
@@ -109,7 +109,8 @@ def _backbone(plan: Plan, setup: Setup, scene: Network, file: Path) -> Network:
         if on_pixels:
             export(Front(), torch.from_numpy(crops[0])[None], file)
         else:
-            export_backbone(plan.order.backbone_weights, crops, file)
+            inspected = np.tile(setup.window.inspected, (setup.tiles, 1))
+            export_backbone(plan.order.backbone_weights, inspected, crops, file)
     return Network(file, exact=on_pixels, shared=True)
 
 
@@ -120,28 +121,30 @@ def _describe(
     ignored = [outlines.on_part(plan, pair, scene, setup) for pair in drawn]
     watched = zones.watched(ignored, setup.window.grid, setup.tiles)
     described, masks = Described(shelf), dict.fromkeys(plan.copied)
-    numbers, randoms = [*range(plan.count), *plan.copied], plan.random.spawn(len(plan.copied))
 
-    def look(place: int) -> tuple[Staged, Array, View | None]:
-        photo, is_copy = plan.read(number := numbers[place]), place >= plan.count
-        if is_copy:
-            photo = changes.slightly_changed(randoms[place - plan.count], photo, masks[number])
+    def describe(photo: Array) -> tuple[Staged, Array]:
         staged = stage(scene, setup, photo)
-        return staged, backbone(staged.crop), None if is_copy else View.of(staged, setup)
+        return staged, backbone(staged.crop)
 
-    # In short runs, so that little waits in memory. Copies come last, as they need the masks.
-    ends = sorted({*range(0, len(numbers), RUN), plan.count, len(numbers)})
-    with loop.side_by_side(SHARERS) as each:
-        for start, end in pairwise(ends):
-            plan.tracker.report(DESCRIBING, start / len(numbers))
-            for place, (staged, features, view) in enumerate(each(look, range(start, end)), start):
-                shelf.add(features)
-                described.weights.append(staged.weight * watched)
-                if view:
-                    described.views.append(view)
-                    described.sketches.append(sketch_of(features, staged.weight))
-                    if setup.has_background and place in masks:
-                        masks[place] = staged.lit.scene.mask
+    def changed(pair: tuple[int, Generator]) -> tuple[Staged, Array]:
+        number, random = pair
+        return describe(changes.slightly_changed(random, plan.read(number), masks[number]))
+
+    def keep(staged: Staged, features: Array) -> None:
+        place = shelf.add(features)
+        described.weights.append(staged.weight * watched)
+        plan.tracker.report(DESCRIBING, place / (plan.count + len(plan.copied)))
+
+    originals = overlapped(lambda number: describe(plan.read(number)), range(plan.count))
+    for number, (staged, features) in enumerate(originals):
+        keep(staged, features)
+        described.views.append(View.of(staged, setup))
+        described.sketches.append(sketch_of(features, staged.weight))
+        if setup.has_background and number in masks:
+            masks[number] = staged.lit.scene.mask
+    randoms = plan.random.spawn(len(plan.copied))
+    for staged, features in overlapped(changed, zip(plan.copied, randoms, strict=True)):
+        keep(staged, features)
     return described
 
 

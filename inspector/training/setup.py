@@ -94,7 +94,8 @@ def _fits(network: Network, setup: Setup, photo: Array) -> bool:
 def _read(plan: Plan, small: tuple[int, int]) -> Mapping[int, Array]:
     numbers = [*plan.fitted[: MOST_MEASURED // 2], *plan.fitted[-MOST_MEASURED // 2 :]]
     numbers = list(dict.fromkeys([*numbers, *plan.kept_aside]))
-    return {n: thumbnail(plan.read(n), small) for n in plan.tracker.over(READING, numbers)}
+    read = plan.tracker.map(READING, lambda number: thumbnail(plan.read(number), small), numbers)
+    return dict(zip(numbers, read, strict=True))
 
 
 def _learn_scene(
