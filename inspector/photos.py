@@ -27,6 +27,7 @@ UNREADABLE_SUFFIXES = (".heic", ".heif", ".avif", ".gif", ".jp2", ".jxl", ".dng"
 CLUTTER_FOLDERS = ("__macosx", "@eadir", "$recycle.bin", "system volume information")
 MAX_MEGABYTES = 1100
 CHECKED_FIRST = 20e6  # bytes; a larger file is not read before its header is known to be in order
+LARGE_HALF = 500  # pixels along the short side
 WHITES = (1023, 4095, 16383, 65535)  # of the bit depths that cameras store in 16 bits
 
 
@@ -142,6 +143,8 @@ def halve_towards(picture: Array, size: Size) -> Array:
     """Halve the picture, which is fast, for as long as it stays at least as large as `size`."""
     while picture.shape[1] >= 2 * max(1, size[0]) and picture.shape[0] >= 2 * max(1, size[1]):
         half = picture.shape[1] // 2, picture.shape[0] // 2
+        if min(half) > LARGE_HALF:  # an odd side is ten times slower, and its last pixel is nothing
+            picture = picture[: 2 * half[1], : 2 * half[0]]
         picture = cv2.resize(picture, half, interpolation=cv2.INTER_AREA)
     return picture
 

@@ -17,6 +17,7 @@ from inspector.detection.shift import Shift, in_words, shifts_of
 from inspector.detection.stage import Staged, stage
 from inspector.detection.view import View
 from inspector.detection.zones import Leniency
+from inspector.overlap import overlapped
 from inspector.photos import Array, Size, size_of
 
 CLEAR_DEFECT = 1.6  # of the first threshold
@@ -56,11 +57,11 @@ class Networks:
 
     @classmethod
     def load(cls, folder: Path, exact: bool) -> "Networks":
-        return cls(
-            Network(folder / SCENE, exact=True),
-            Network(folder / BACKBONE, exact),
-            Network(folder / DETAIL, exact),
-        )
+        def load(name: str) -> Network:
+            return Network(folder / name, exact or name == SCENE, tiny=name == SCENE)
+
+        backbone, scene, detail = overlapped(load, (BACKBONE, SCENE, DETAIL))
+        return cls(scene, backbone, detail)
 
 
 @dataclass(frozen=True)

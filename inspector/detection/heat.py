@@ -58,9 +58,7 @@ class Heat:
     def render(self, size: Size | None = None) -> Array:
         """float32, at `size` or else the photo's own."""
         size = size or self.photo_size
-        if (
-            max(size) > LONGEST_WARP
-        ):  # a plain stretch is much quicker, and there is no finer detail
+        if max(size) > LONGEST_WARP:  # it has no finer detail, and a stretch is much quicker
             return cv2.resize(self.render(limited(size, LONGEST_WARP)), size)
 
         def place(tile: Array, to_photo: Array) -> Array:
@@ -84,13 +82,14 @@ def defect_mask(residual_map: Array, threshold: float) -> Array:
 
 def regions_of(residual_map: Array, threshold: float) -> tuple[Region, ...]:
     """A rejected part's defects, the worst first."""
-    mask = defect_mask(residual_map, threshold)
-    left, top, width, height = cv2.boundingRect(mask)
-    box = np.s_[top : top + height, left : left + width]
+    rows = np.flatnonzero(defect_mask(residual_map.max(axis=1), threshold))
+    band, top = residual_map[rows[0] : rows[-1] + 1], int(rows[0])
+    left, _, width, _ = cv2.boundingRect(mask := defect_mask(band, threshold))
+    box = np.s_[:, left : left + width]
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask[box])
     regions = []
     for label, (x, y, width, height, area) in enumerate(stats[1:].tolist(), 1):
         own = np.s_[y : y + height, x : x + width]
-        peak = residual_map[box][own].max(where=labels[own] == label, initial=0)
+        peak = band[box][own].max(where=labels[own] == label, initial=0)
         regions.append(Region(left + x, top + y, width, height, area, float(peak)))
     return tuple(sorted(regions, key=lambda region: -region.peak))

@@ -24,10 +24,13 @@ def _core() -> Any:
 class Network:
     """One picture or feature grid in; the batch axis is added and removed here."""
 
-    def __init__(self, file: Path, exact: bool = False, shared: bool = False) -> None:
+    def __init__(
+        self, file: Path, exact: bool = False, shared: bool = False, tiny: bool = False
+    ) -> None:
         """`exact` keeps float32 on processors that would otherwise use 16 bits.
 
         `shared` is for several threads at once: each call is slower, and all together are faster.
+        A `tiny` network runs on one core, because waking a second takes longer than it saves.
         """
         aim = "THROUGHPUT" if shared else "LATENCY"
         config: dict[str, Any] = {"PERFORMANCE_HINT": aim, "ENABLE_CPU_PINNING": False}
@@ -35,6 +38,8 @@ class Network:
             config["INFERENCE_PRECISION_HINT"] = "f32"
         if shared:
             config["NUM_STREAMS"] = str(min(WORKERS, os.cpu_count() or 1))
+        if tiny:
+            config["INFERENCE_NUM_THREADS"] = 1
         # From bytes, so that no file stays mapped and any Unicode path works on Windows.
         self._compiled = _core().compile_model(_core().read_model(file.read_bytes()), "CPU", config)
         self._idle = queue.LifoQueue[Any]()

@@ -3,8 +3,9 @@
     python tests/benchmarks/features.py PROJECT PHOTOS [--times N...]
 
 PROJECT is trained, and is copied first. PHOTOS holds good/ and folders of defects that it has not
-seen. At 1 time there are 50 labelled photos, a holdout of 500 scores, a list of 1,000 results and
-a history of 100,000 rows; scores and rows beyond the real ones are copies.
+seen; in any other folder, every second photo gets a spot. At 1 time there are 50 labelled photos,
+a holdout of 500 scores, a list of 1,000 results and a history of 100,000 rows; scores and rows
+beyond the real ones are copies.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
@@ -43,7 +45,13 @@ def labelled_copies(source, folder, count):
     for number, file in enumerate(np.resize(files, count)):
         photo = photos.read(file)
         photo[:8, :8] = (number % 16 * 16, number // 16 % 16 * 16, number // 256 * 64)
-        photos.write(folder / Path(file).parent.name / f"{number}.jpg", photo)
+        label = (
+            Path(file).parent.name if (source / "good").is_dir() else ("good", "spot")[number % 2]
+        )
+        if label == "spot":
+            width, height = photos.size_of(photo)
+            cv2.circle(photo, (width // 2, height // 2), min(width, height) // 15, (0, 0, 255), -1)
+        photos.write(folder / label / f"{number}.jpg", photo)
     return folder
 
 
@@ -143,8 +151,16 @@ def measure(trained, source, home, times):
         command("inspect", folder),
         on("inspect", lambda p: p.receive([str(folder)])),
     )
-    say("batch report", seconds(lambda: api.save_report(results, home / "a.html")))
-    say("heatmaps", seconds(lambda: api.save_heatmaps(results, home / "heat")))
+    say(
+        "batch report; with inspecting",
+        seconds(lambda: api.save_report(results, home / "a.html")),
+        command("inspect", folder, "--report", home / "d.html"),
+    )
+    say(
+        "heatmaps; with inspecting",
+        seconds(lambda: api.save_heatmaps(results, home / "heat")),
+        command("inspect", folder, "--heatmaps", home / "heat"),
+    )
     say(
         "validation report",
         seconds(lambda: api.save_validation(home / "b.html")),
@@ -170,10 +186,21 @@ def measure(trained, source, home, times):
     say(
         "train pca",
         seconds(lambda: api.train(settings=Settings("pca"))),
-        None,
+        command("train", "--model", "pca"),
         on("models", lambda p: p.train.click()),
     )
-    say("compare versions", seconds(lambda: api.compare(2)), None, on("versions"))
+    say("compare versions", seconds(lambda: api.compare(2)), command("versions"), on("versions"))
+    say("import the project", seconds(lambda: Project.import_from(home / "a.zip", home / "copy")))
+    batch = home / "batch"
+    for number, photo in enumerate(api.training_photos()[: 2 * times]):
+        photos.write(batch / f"{number}.jpg", cv2.add(photo.read(), (2, 2, 2, 0)))
+    say("add a batch", window=on("train", lambda p: p.receive([str(batch)])))
+    say(
+        f"retrain with {2 * times} more",
+        seconds(lambda: api.train(batch)),
+        command("train", batch),
+        on("train", lambda p: p.train.click()),
+    )
 
     for project in (api, cli, gui):
         multiply(project, times * SCORES, times * ROWS)
@@ -212,6 +239,12 @@ def measure(trained, source, home, times):
                 p.tabs.setCurrentIndex(1),
             ),
         ),
+    )
+    say(
+        "export them",
+        seconds(lambda: api.save_history(home / "a.csv")),
+        command("history", "--csv", home / "b.csv"),
+        on("history", lambda p: p.job.start(lambda _: gui.save_history(home / "c.csv"))),
     )
     on("inspect")
     listed = shown.window.pages.current.list

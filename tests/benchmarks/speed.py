@@ -1,9 +1,10 @@
 """Times training and inspection on any photos, and a peer beside them in the same run.
 
-    python tests/benchmarks/speed.py SET... [--peer "COMMAND"] [--avx2] [--growth]
+    python tests/benchmarks/speed.py SET... [--peer "COMMAND"] [--avx2] [--growth] [--features]
 
 A SET holds train/good and test; any other folder of photos serves as both. The peer must accept
-the same `train` and `inspect --json`. Needs a Unix, for the peak memory.
+the same `train` and `inspect --json`. The two inspect in turn, and each figure is the median of
+those rounds. Needs a Unix, for the peak memory.
 """
 
 import argparse
@@ -24,7 +25,7 @@ from inspector import Project, photos
 
 OURS = [sys.executable, "-m", "inspector"]
 AVX2 = {"ONEDNN_MAX_CPU_ISA": "AVX2", "OV_CPU_MAX_ISA": "AVX2", "OPENCV_CPU_DISABLE": "AVX512-SKX"}
-FOLDER = 300  # photos
+FOLDER, HELD = 300, 60  # photos; of those, under AVX2
 SHOW = """
 import sys
 from inspector.cli import main
@@ -56,26 +57,49 @@ def sides(root):
     return (root / "train/good", root / "test") if (root / "train/good").is_dir() else (root, root)
 
 
-def measure(command, root, project, avx2):
-    good, test = sides(root)
-    seconds, megabytes, _ = timed(*command, "train", project, good)
-    files = np.resize(photos.find(test), FOLDER).tolist()
+def training(command, root, project):
+    seconds, megabytes, _ = timed(*command, "train", project, good := sides(root)[0])
+    return {f"training on {len(photos.find(good))}, s": seconds, "training, MB": megabytes}
+
+
+def inspection(command, files, project):
+    """The figures, and the rows."""
     first, _, _ = timed(*command, "inspect", project, files[0], "--json")
     folder, _, rows = timed(*command, "inspect", project, *files, "--json")
     middle, slowest = np.quantile([row["ms"] for row in rows], (0.5, 0.99))
-    figures = {
-        f"training on {len(photos.find(good))}, s": seconds,
-        "training, MB": megabytes,
+    return rows, {
         "first verdict, s": first,
         f"{FOLDER} photos, s": folder,
         "median photo, ms": middle,
         "99th percentile / median": slowest / middle,
     }
-    if avx2:
-        held = timed(*command, "inspect", project, *files[:100], "--json", **AVX2)[2]
-        figures["AVX2: median photo, ms"] = np.median([row["ms"] for row in held])
-        apart = [abs(a["score"] / b["score"] - 1) for a, b in zip(held, rows, strict=False)]
-        figures["AVX2: scores differ by at most, %"] = 100 * max(apart)
+
+
+def held_to_avx2(command, rows, project):
+    rows = rows[:HELD]
+    held = timed(*command, "inspect", project, *(row["path"] for row in rows), "--json", **AVX2)[2]
+    pairs = list(zip(held, rows, strict=True))
+    return {
+        "AVX2: median photo, ms": np.median([row["ms"] for row in held]),
+        "AVX2: scores differ by at most, %": max(
+            100 * abs(a["score"] / b["score"] - 1) for a, b in pairs
+        ),
+        f"AVX2: other verdicts among {HELD}": sum(a["verdict"] != b["verdict"] for a, b in pairs),
+    }
+
+
+def measure(commands, root, home, options):
+    """The figures of each command, whose project in `home` has its name."""
+    figures = {name: training(command, root, home / name) for name, command in commands.items()}
+    files = np.resize(photos.find(sides(root)[1]), FOLDER).tolist()
+    rounds = [
+        {name: inspection(command, files, home / name) for name, command in commands.items()}
+        for _ in range(options.rounds)
+    ]
+    for name, (rows, first) in rounds[0].items():
+        figures[name] |= {key: np.median([r[name][1][key] for r in rounds]) for key in first}
+        if options.avx2:
+            figures[name] |= held_to_avx2(commands[name], rows, home / name)
     return figures
 
 
@@ -118,31 +142,34 @@ def main():
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--peer", type=shlex.split)
     parser.add_argument("--avx2", action="store_true", help="also hold the runtime to AVX2")
-    parser.add_argument("--growth", action="store_true", help="only train on 200 and 2,000 photos")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--growth", action="store_true", help="also train on 200 and 2,000 photos")
+    parser.add_argument("--features", action="store_true", help="also run features.py")
     parser.add_argument("--keep", type=Path, help="copy the trained projects there")
     options = parser.parse_args()
+    commands = {"ours": OURS} | ({"peer": options.peer} if options.peer else {})
     for root in options.sets:
         print(root.name, flush=True)
         with tempfile.TemporaryDirectory() as temporary:
-            if options.growth:
-                growth(root, Path(temporary))
-                continue
-            project, theirs = Path(temporary, "ours"), Path(temporary, "peer")
-            peer = measure(options.peer, root, theirs, options.avx2) if options.peer else {}
-            ours = measure(OURS, root, project, options.avx2) | large_photo(root, project)
+            figures, project = (
+                measure(commands, root, home := Path(temporary), options),
+                home / "ours",
+            )
+            ours, peer = figures["ours"] | large_photo(root, project), figures.get("peer", {})
             ours["--help, s"] = timed(*OURS, "--help")[0]
-            ours["window shown, s"] = timed(
-                sys.executable, "-c", SHOW, project, QT_QPA_PLATFORM="offscreen"
-            )[0]
+            show = sys.executable, "-c", SHOW, project
+            ours["window shown, s"] = timed(*show, QT_QPA_PLATFORM="offscreen")[0]
+            for name, value in ours.items():
+                theirs = peer.get(name)
+                beside = f"  peer {theirs:7.2f}  ratio {value / theirs:.2f}" if theirs else ""
+                print(f"  {name:40}{value:8.2f}{beside}", flush=True)
             if options.keep:
                 shutil.copytree(project, options.keep / root.name)
-        for name, value in ours.items():
-            beside = (
-                f"  peer {peer[name]:7.2f}  ratio {value / peer[name]:.2f}"
-                if peer.get(name)
-                else ""
-            )
-            print(f"  {name:40}{value:8.2f}{beside}", flush=True)
+            if options.growth:
+                growth(root, home)
+            if options.features:
+                script = Path(__file__).with_name("features.py")
+                subprocess.run([sys.executable, script, project, sides(root)[1]], check=True)
 
 
 if __name__ == "__main__":
