@@ -1,13 +1,17 @@
 """All threads and processes of the window. Answers always arrive on the window's own thread."""
 
+import gc
 import multiprocessing
 import queue
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inspector.gui.worker import Work, perform
@@ -15,6 +19,7 @@ from inspector.gui.worker import Work, perform
 POLL_MS = 15
 BUSY_SECONDS = 0.02  # spent on messages before the window gets to draw again
 PATIENCE_SECONDS = 5  # for a job to stop when the window closes
+LIBRARY = 50  # modules
 ENDINGS = ("done", "failed", "cancelled")
 
 
@@ -147,3 +152,21 @@ class InTurn(Job):
         if self._waiting and not self.running:
             work = self._waiting.popleft()
             self.start(lambda _: work())
+
+
+class _Collector(GarbageCollector):  # type: ignore[misc]
+    """Leaves loaded libraries out of its collections, which would otherwise stall the window."""
+
+    _modules = 0
+
+    def check(self) -> None:
+        if len(sys.modules) > self._modules + LIBRARY:
+            self._modules = len(sys.modules)
+            gc.freeze()
+        super().check()
+
+
+@cache
+def collect_garbage_here() -> object:
+    """Left to itself, Python may destroy Qt objects on a job's thread, which crashes."""
+    return _Collector()

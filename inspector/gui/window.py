@@ -1,11 +1,8 @@
 """The window: its menus, and the start page or the pages of one open project."""
 
-import gc
 from collections.abc import Callable, Sequence
-from functools import cache
 from os import fspath
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QByteArray, QObject, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
@@ -13,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QSt
 from inspector import faults
 from inspector.errors import InspectorError
 from inspector.gui import preferences, theme
-from inspector.gui.jobs import Job
+from inspector.gui.jobs import Job, collect_garbage_here
 from inspector.gui.pages.inspect import InspectPage
 from inspector.gui.pages.line import LinePage
 from inspector.gui.pages.start import StartPage
@@ -29,7 +26,7 @@ TITLE = "Anomaly Inspector"
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        _collect_garbage_here()
+        collect_garbage_here()
         QApplication.setStyle("Fusion")
         theme.apply(self, preferences.recall("light", False))
         self.resize(QSize(1320, 860).boundedTo(self.screen().availableSize() - QSize(10, 40)))
@@ -182,10 +179,3 @@ def _action(
 def _stop_jobs(owner: QObject) -> None:
     for job in owner.findChildren(Job):
         job.abandon()
-
-
-@cache
-def _collect_garbage_here() -> object:
-    """Left to itself, Python may destroy Qt objects on a job's thread, which crashes."""
-    gc.freeze()  # or each full collection would walk all loaded modules, and stall the window
-    return GarbageCollector()
