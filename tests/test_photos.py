@@ -145,3 +145,10 @@ def test_folders_are_searched_without_their_clutter(tmp_path):
 def test_an_empty_folder_is_named(tmp_path):
     with pytest.raises(InspectorError, match="no photos"):
         photos.find([tmp_path])
+
+
+def test_a_large_photo_with_odd_sides_is_scaled_without_moving_its_content():
+    photo = cv2.circle(np.zeros((2451, 4899), np.uint8), (4000, 2000), 200, 255, -1)
+    moments = cv2.moments(photos.resize(photo, (490, 245)))
+    centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+    assert centre == pytest.approx((399.6, 199.5), abs=0.3)

@@ -18,8 +18,7 @@ class Window:
 
     to_template: Array  # from the crop's pixels
     grid: Size  # cells
-    # (rows, columns): 0 on the cells in its corners that no good part comes near. None has no such.
-    reached: Array | None = None
+    reached: Array | None = None  # (rows, columns): 0 in corners that no good part comes near
 
     @property
     def size(self) -> Size:

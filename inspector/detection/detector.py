@@ -16,7 +16,7 @@ from inspector.detection.runtime import Network
 from inspector.detection.shift import Shift, in_words, shifts_of
 from inspector.detection.stage import Staged, stage
 from inspector.detection.view import View
-from inspector.detection.zones import Leniency
+from inspector.detection.zones import Leniency, Zone
 from inspector.overlap import overlapped
 from inspector.photos import Array, Size, size_of
 
@@ -69,6 +69,7 @@ class Detector:
     networks: Networks
     calibration: Calibration
     leniency: Leniency = field(default_factory=Leniency)
+    placed: dict[Zone, Array] = field(default_factory=dict)  # zones already found, in cells
 
     @classmethod
     def load(cls, folder: Path) -> "Detector":

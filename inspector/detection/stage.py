@@ -49,6 +49,11 @@ class Setup:
         """The crop's size in cells."""
         return self.window.grid[0], self.window.grid[1] * self.tiles
 
+    def reduce(self, photo: Array) -> Array:
+        """The photo, with no more pixels than its thumbnail and its crop can use."""
+        finest = rescale(self.thumbnail_size, size_of(photo)) @ self.window.to_template
+        return reduced(photo, finest / LARGEST_ZOOM)
+
     def placements(self, poses: Sequence[Array], size: Size) -> tuple[Array, ...]:
         """For each tile, from its cells to the pixels of a picture of the frame at `size`."""
         from_cells = self.window.to_template @ rescale(self.window.grid, self.window.size)
@@ -114,8 +119,7 @@ def _try_curves(network: Network, setup: Setup, lit: Lit) -> tuple[Lit, Curve | 
 
 def stage(network: Network, setup: Setup, photo: Array) -> Staged:
     """`photo` is BGR bytes of any size."""
-    finest = rescale(setup.thumbnail_size, size_of(photo)) @ setup.window.to_template
-    photo = reduced(photo, finest / LARGEST_ZOOM)  # once, for both the thumbnail and the crop
+    photo = setup.reduce(photo)
     thumbnail = scene.thumbnail(photo, setup.thumbnail_size)
     lit = read_light(network, setup.light, setup.has_background, thumbnail)
     lit, curve = _try_curves(network, setup, lit)

@@ -2,7 +2,7 @@
 
 import getpass
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -34,7 +34,6 @@ class Base:
         self._database = database.Database(self.folder)
         self._pin: str | None = None
         self._loaded: dict[int, Detector] = {}
-        self._placed: dict[tuple[int, Zone], Array] = {}
         self._tidy()
 
     @classmethod
@@ -124,17 +123,16 @@ class Base:
 
     def _detector(self, number: int) -> Detector:
         """With the project's zones and smallest area."""
-        return self._lenient(number, list(self.zones().values()), self.options().smallest_area)
+        drawn, area = self.zones().values(), self.options().smallest_area
+        return self._lenient(self._strict_detector(number), drawn, area)
 
-    def _lenient(self, number: int, drawn: Sequence[Zone], smallest_area: int) -> Detector:
-        ignored = tuple(self._on_part(number, zone) for zone in drawn if zone.kind == "ignore")
-        return replace(self._strict_detector(number), leniency=Leniency(ignored, smallest_area))
+    def _lenient(self, detector: Detector, drawn: Iterable[Zone], smallest_area: int) -> Detector:
+        ignored = tuple(self._on_part(detector, zone) for zone in drawn if zone.kind == "ignore")
+        return replace(detector, leniency=Leniency(ignored, smallest_area))
 
-    def _on_part(self, number: int, zone: Zone) -> Array:
-        if (number, zone) not in self._placed:
-            self._placed[number, zone] = self._find_zone(self._strict_detector(number), zone)
-        return self._placed[number, zone]
-
-    def _find_zone(self, detector: Detector, zone: Zone) -> Array:
-        placements = detector.placements(self._photos()[zone.photo].read())
-        return to_cells(zone, placements, detector.calibration.setup.window.grid)
+    def _on_part(self, detector: Detector, zone: Zone) -> Array:
+        if zone not in detector.placed:
+            placements = detector.placements(self._photos()[zone.photo].read())
+            grid = detector.calibration.setup.window.grid
+            detector.placed[zone] = to_cells(zone, placements, grid)
+        return detector.placed[zone]

@@ -145,8 +145,10 @@ class Holdouts(Batches):
     def _replace_first_threshold(self, sql: Connection, number: int) -> None:
         """Choose by the goal last applied, once the holdout can. After that, only people do."""
         (first, *later) = (change for change in thresholds.log(sql) if change.version == number)
+        if later:
+            return
         holdout, goal = self._holdout(sql, number), first.goal or Goal()
-        if later or not (first.goal or goals.is_enough(holdout.ranks)):
+        if not (first.goal or goals.is_enough(holdout.ranks)):
             return
         try:
             value = holdout.suggest(goal)

@@ -45,11 +45,11 @@ class Reviews(Holdouts):
             raise InspectorError("The photo was not kept, so there is none to queue.")
         if queue is None:
             with self._database.writing() as sql:
-                for key in ids:
-                    queued = history.queued_by(sql, key)
-                    photo = album.every(sql, self.folder)[queued] if queued else None
-                    if photo and (photo.label or GOOD) != label:
-                        album.release(sql, [photo.id])
+                earlier = {key: history.queued_by(sql, key) for key in ids}
+                known = album.every(sql, self.folder) if any(earlier.values()) else {}
+                for key, queued in earlier.items():
+                    if queued and (known[queued].label or GOOD) != label:
+                        album.release(sql, [queued])
                         queued = None
                     history.review(sql, key, self.user, label, queued)
             return Intake()

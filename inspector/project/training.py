@@ -1,13 +1,14 @@
 """Making versions, comparing them, and choosing the one that judges."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from sqlite3 import Connection
 
 from inspector import photos
 from inspector.detection.detector import Detector
-from inspector.detection.zones import Leniency, Zone
+from inspector.detection.zones import Zone
 from inspector.errors import InspectorError
 from inspector.evaluation.comparison import Comparison, compare
 from inspector.models import STANDARD
@@ -17,7 +18,7 @@ from inspector.project.base import Sources
 from inspector.project.holdout import score
 from inspector.project.thresholds import Thresholds
 from inspector.settings import FEWEST_PHOTOS, Settings
-from inspector.storage import thresholds, versions
+from inspector.storage import batches, thresholds, versions
 from inspector.storage.album import Intake, Photo
 from inspector.storage.files import workspace
 from inspector.storage.versions import Scores, Version
@@ -29,6 +30,12 @@ MOST_GROWTH = 1.35  # of the photos of the last training afresh; beyond it, trai
 class Training:
     version: Version
     intake: Intake
+
+
+@dataclass(frozen=True)
+class _Earlier:
+    version: Version
+    folder: Path  # whose files are whole
 
 
 class Versions(Thresholds):
@@ -64,19 +71,15 @@ class Versions(Thresholds):
 
             zones, known = list(self.zones().values()), self._photos()
             order = plan.Order(good, settings, weights, [(z, known[z.photo]) for z in zones])
-            if base := None if afresh else self._base(good, settings, zones):
+            earlier = None if afresh else self._head_start(good, settings, zones)
+            if earlier and settings.model == STANDARD:
                 with self._database.reading() as sql:
-                    roles = versions.photos_of(sql, base)
+                    roles = versions.photos_of(sql, earlier.version.number)
                 kept = {key for key, kept_aside in roles.items() if kept_aside}
-                earlier = (
-                    self._checked_folder(base),
-                    list(roles),
-                    kept,
-                    self.version(base).odd_photos,
-                )
-                order = replace(order, base=plan.Base(*earlier))
-            elif not afresh:
-                order = replace(order, view=self._view(good, settings, zones))
+                base = plan.Base(earlier.folder, list(roles), kept, earlier.version.odd_photos)
+                order = replace(order, base=base)
+            elif earlier:
+                order = replace(order, view=earlier.folder)
             (trained := work / "version").mkdir()
             outcome = pipeline.train(order, trained, on_progress)
             scores = self._score_new(trained, zones, on_progress)
@@ -85,9 +88,8 @@ class Versions(Thresholds):
                 self._keep_batch(sql, intake, batch, paths)
                 active = [version for version in versions.every(sql) if version.active]
                 ids = [photo.id for photo in good]
-                number = versions.add(
-                    sql, self.folder, trained, outcome, ids, settings, zones, base
-                )
+                on = earlier.version.number if earlier else None
+                number = versions.add(sql, self.folder, trained, outcome, ids, settings, zones, on)
                 versions.record_scores(sql, number, scores)
                 self._give_threshold(sql, number, outcome.first_threshold, *active)
                 if activate or not active:
@@ -121,54 +123,41 @@ class Versions(Thresholds):
         self.activate(previous, on_progress)
 
     def _require_included(self, name: str) -> None:
-        if not name.strip():
-            raise InspectorError("A batch needs a name.")
-        if any(batch.name == name.strip() and not batch.included for batch in self.batches()):
+        name = batches.checked_name(name)
+        if any(batch.name == name and not batch.included for batch in self.batches()):
             raise InspectorError(f"The batch {name} is left out; include it, or name another.")
 
-    def _base(self, good: Sequence[Photo], settings: Settings, zones: list[Zone]) -> int | None:
-        """The latest version that lacks only a few of these photos, and has learned no others."""
+    def _head_start(
+        self, good: Sequence[Photo], settings: Settings, zones: list[Zone]
+    ) -> _Earlier | None:
+        """The latest version that this training can take something over from."""
         ids = {photo.id for photo in good}
-        for version, own in self._usable(zones) if settings.model == STANDARD else ():
-            root = version
-            while root.based_on:
-                root = self.version(root.based_on)
-            few_more = own < ids and len(ids) <= MOST_GROWTH * root.photos
-            if version.settings == settings and few_more and self._is_whole(version):
-                return version.number
-        return None
-
-    def _view(self, good: Sequence[Photo], settings: Settings, zones: list[Zone]) -> Path | None:
-        """For a pixel model: a version that has found and aligned the part in these very photos."""
-        for version, own in self._usable(zones) if settings.model != STANDARD else ():
-            alike = (
-                replace(version.settings, model=settings.model, options=settings.options)
-                == settings
-            )
-            if alike and own == {photo.id for photo in good} and self._is_whole(version):
-                return self._checked_folder(version.number)
-        return None
-
-    def _usable(self, zones: list[Zone]) -> Iterator[tuple[Version, set[str]]]:
-        """Versions with the same corrections to the outline, newest first, with their photos."""
         for version in reversed(self.versions()):
-            if _corrections(version.zones) == _corrections(zones):
-                yield version, {photo.id for photo in self.version_photos(version.number)}
+            alike = _corrections(version.zones) == _corrections(zones)
+            if alike and self._is_of_use(version, ids, settings):
+                with suppress(InspectorError):  # training is the way out of a damaged version
+                    return _Earlier(version, self._checked_folder(version.number))
+        return None
 
-    def _is_whole(self, version: Version) -> bool:
-        """A new training is the way out of a damaged version, so that is no error here."""
-        try:
-            return bool(self._checked_folder(version.number))
-        except InspectorError:
-            return False
+    def _is_of_use(self, version: Version, ids: set[str], settings: Settings) -> bool:
+        """The standard model builds on a version that lacks a few photos and has no others.
+
+        A pixel model takes over the view from a version of these very photos.
+        """
+        own = {photo.id for photo in self.version_photos(version.number)}
+        if settings.model != STANDARD:
+            as_asked = replace(version.settings, model=settings.model, options=settings.options)
+            return as_asked == settings and own == ids
+        root = version
+        while root.based_on:
+            root = self.version(root.based_on)
+        return version.settings == settings and own < ids and len(ids) <= MOST_GROWTH * root.photos
 
     def _score_new(self, trained: Path, zones: list[Zone], on_progress: OnProgress) -> Scores:
         if not (holdout := self.holdout_photos()):
             return {}
-        detector = Detector.load(trained)
-        ignored = tuple(self._find_zone(detector, z) for z in zones if z.kind == "ignore")
-        leniency = Leniency(ignored, self.options().smallest_area)
-        return score(replace(detector, leniency=leniency), holdout, on_progress)
+        detector = self._lenient(Detector.load(trained), zones, self.options().smallest_area)
+        return score(detector, holdout, on_progress)
 
     def _give_threshold(
         self, sql: Connection, number: int, first: float, active: Version | None = None

@@ -60,9 +60,9 @@ class Zones(Holdouts):
 
     def zones_on(self, finding: Finding) -> dict[int, list[Array]]:
         """Where each zone lies in a photo that the active version examined, once for each part."""
-        number = self.version().number
+        detector = self._strict_detector(self.version().number)
         return {
-            key: [apply(matrix, self._on_part(number, zone)) for matrix in finding.heat.to_photo]
+            key: [apply(matrix, self._on_part(detector, zone)) for matrix in finding.heat.to_photo]
             for key, zone in self.zones().items()
         }
 
@@ -78,7 +78,7 @@ class Zones(Holdouts):
             number = self.version().number
             kept = {key: zone for key, zone in self.zones().items() if key != removed}
             area = self.options().smallest_area if area is None else area
-            detector = self._lenient(number, [*kept.values(), *added], area)
+            detector = self._lenient(self._strict_detector(number), [*kept.values(), *added], area)
             if removed is None and moves_scores:
                 self._require_watchful(detector, number)
             scores = score(detector, self.holdout_photos(), on_progress) if moves_scores else {}

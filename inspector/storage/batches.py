@@ -37,7 +37,7 @@ def open_batch(sql: Connection, name: str) -> int:
     ((key,),) = sql.execute(
         "INSERT INTO batches (name, added) VALUES (?, ?) "
         "ON CONFLICT DO UPDATE SET name = name RETURNING id",
-        (_checked(name), now()),
+        (checked_name(name), now()),
     ).fetchall()
     return int(key)
 
@@ -50,7 +50,7 @@ def include(sql: Connection, name: str, included: bool) -> None:
 def rename(sql: Connection, name: str, new_name: str) -> None:
     require(sql, name)
     _drop_empty(sql)
-    if (new_name := _checked(new_name)) != name and new_name != unused_name(sql, new_name):
+    if (new_name := checked_name(new_name)) != name and new_name != unused_name(sql, new_name):
         raise InspectorError(f"There is a batch named {new_name} already; choose another name.")
     sql.execute("UPDATE batches SET name = ? WHERE name = ?", (new_name, name))
 
@@ -60,7 +60,7 @@ def require(sql: Connection, name: str) -> None:
         raise InspectorError(f"There is no batch {name}, only: {', '.join(names) or 'none'}.")
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str) -> str:
     if not name.strip():
         raise InspectorError("A batch needs a name.")
     return as_text(name).strip()

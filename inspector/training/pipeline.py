@@ -128,7 +128,8 @@ def _describe(
 
     def changed(pair: tuple[int, Generator]) -> tuple[Staged, Array]:
         number, random = pair
-        return describe(changes.slightly_changed(random, plan.read(number), masks[number]))
+        photo = setup.reduce(plan.read(number))
+        return describe(changes.slightly_changed(random, photo, masks[number]))
 
     def keep(staged: Staged, features: Array) -> None:
         place = shelf.add(features)

@@ -148,17 +148,18 @@ class Plan:
         """The rough seconds of each stage on two cores. Only their proportions matter."""
         fineness, measured = self.cells / CELLS, min(self.count, MOST_MEASURED)
         decoding = 7e-9 * self.size[0] * self.size[1]
-        scene, view = 0.013 * self.scene_steps, self.order.view is None
+        scene, view = 0.018 * self.scene_steps, self.order.view is None
+        step = 0.029 if self.order.settings.model == STANDARD else 0.014
         exact = self.order.settings.options.get("solver") == "exact"
         return {
-            READING: view * (0.002 + decoding) * measured,
-            OUTLINING: view * (0.5 + 0.09 * len(self.outlined)),
+            READING: view * (0.0005 + decoding / 2) * measured,
+            OUTLINING: view * (0.8 + 0.04 * len(self.outlined)),
             LEARNING_SCENE: view * scene,
-            ALIGNING: view * (0.5 + 0.003 * measured),
+            ALIGNING: view * (0.2 + 0.002 * measured),
             CORRECTING: view * scene if self.corrections and not self.order.base else 0,
             DESCRIBING: 2
-            + (0.015 * fineness**1.2 + 3 * decoding) * (self.count + len(self.copied)),
-            LEARNING_PART: 1 if exact else 0.014 * fineness * self.detail_steps,
-            CALIBRATING: 0.003 * fineness * self.count,
-            PLANTING: 40 * (0.02 * fineness**1.2 + decoding),
+            + (0.013 * fineness**1.2 + decoding / 2) * (self.count + len(self.copied)),
+            LEARNING_PART: 1 if exact else step * fineness * self.detail_steps,
+            CALIBRATING: 0.002 * fineness * self.count,
+            PLANTING: 40 * (0.013 * fineness**1.2 + decoding),
         }

@@ -152,6 +152,13 @@ def test_a_second_part_never_passes_uninspected(judge):
     assert judge(both).verdict != "pass"
 
 
+@pytest.mark.parametrize("corner", [(-1, -1), (1, -1), (1, 1), (-1, 1)])
+def test_what_sticks_out_towards_a_corner_of_the_crop_never_passes(judge, corner):
+    photo, (x, y) = part(), np.argwhere(on_part(part())[..., 0]).mean(axis=0)[::-1]
+    ends = [(round(x + corner[0] * reach), round(y + corner[1] * reach)) for reach in (85, 135)]
+    assert judge(cv2.line(photo, *ends, (176, 171, 166), 14)).verdict != "pass"
+
+
 def test_another_product_never_passes(judge):
     belt = np.tile(part()[:70, :70], (6, 8, 1))
     assert judge(cv2.circle(belt, (280, 210), 130, (176, 171, 166), -1)).verdict != "pass"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyqtgraph
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -28,6 +28,8 @@ from PySide6.QtWidgets import (
 from inspector.gui.theme import Tone
 
 Part = QWidget | QLayout | None  # None is a gap that stretches
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:

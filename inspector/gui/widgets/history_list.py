@@ -4,18 +4,16 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from inspector import wording
 from inspector.errors import InspectorError
 from inspector.gui import theme
-from inspector.gui.widgets.basics import row
+from inspector.gui.widgets.basics import ROOT, Index, row
 from inspector.gui.widgets.results import DISPLAY, FOREGROUND
 from inspector.storage.history import Row, Search
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 FIELDS = {
     "since": "From 2027-01-31",
     "until": "To 2027-01-31 14:00",

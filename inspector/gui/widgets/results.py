@@ -7,17 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from inspector import wording
 from inspector.detection.verdict import Result, Verdict, verdict_on
 from inspector.gui import theme
-from inspector.gui.widgets.basics import boxed, column, label, row, set_tone
+from inspector.gui.widgets.basics import ROOT, Index, boxed, column, label, row, set_tone
 from inspector.project.reviews import overrules
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 # As plain numbers, which compare many times faster than the enum.
 DISPLAY, FOREGROUND = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ForegroundRole.value
 MOST_LISTED = 10_000  # photos; older ones are in the history, and still in the counts

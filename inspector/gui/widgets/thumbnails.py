@@ -6,8 +6,6 @@ from typing import Any
 
 from PySide6.QtCore import (
     QAbstractListModel,
-    QModelIndex,
-    QPersistentModelIndex,
     QSize,
     Qt,
     QTimer,
@@ -20,13 +18,12 @@ from inspector import photos
 from inspector.errors import InspectorError
 from inspector.gui import theme
 from inspector.gui.jobs import Job
+from inspector.gui.widgets.basics import ROOT, Index
 from inspector.photos import Array
 from inspector.progress import counting
 
 MOST_WANTED = 120  # older requests have scrolled out of view
 MOST_KEPT = 1000
-ROOT = QModelIndex()
-Index = QModelIndex | QPersistentModelIndex
 
 
 @dataclass(frozen=True)
