@@ -34,13 +34,13 @@ KEPT_ASIDE_SHARE, FEWEST_KEPT_ASIDE, MOST_KEPT_ASIDE = 0.2, 3, 60
 MOST_OUTLINED = 40  # photos; enough to teach the scene autoencoder
 MOST_NEW_OUTLINED = 6  # of those, when an earlier version outlines the rest
 MOST_MEASURED = 200  # photos; enough to show how the light varies
-SCENE_STEPS = 240
+SCENE_STEPS = 200
 FEWEST_STEPS, STEPS_PER_PHOTO, MOST_STEPS = 160, 1, 340
 PIXEL_STEPS = 1200
 CHANGED_COPIES, MOST_COPIES_EACH = 160, 6
 LONGEST_STRIP = 100  # a photo's long side over its short one
 # When building on an earlier version: the shares of the steps and of the changed copies.
-FURTHER_SCENE, FURTHER_DETAIL, FURTHER_COPIES = 0.12, 0.22, 0.3
+FURTHER_SCENE, FURTHER_DETAIL, FURTHER_COPIES = 0.15, 0.22, 0.3
 NEW_SHARE = 0.45  # of what the networks are shown
 MOST_REHEARSED = 80  # of its photos
 

@@ -15,7 +15,7 @@ from inspector.training import changes, loop
 from inspector.training.descent import Rates
 
 BATCH = 8
-RATES = Rates(adam=0.008, muon=0.06)
+RATES = Rates(adam=0.008, muon=0.02)  # a closer fit makes the limits too tight for new photos
 STRIDE = 16
 
 
