@@ -43,6 +43,8 @@ class SceneNetwork(nn.Module):
         self.up8 = convolution(48, 32)
         self.up4 = convolution(32, 32)
         self.out = nn.Sequential(nn.Conv2d(32, 4 * 16, 1), nn.PixelShuffle(4))
+        for weight in self.out.parameters():  # a random start would stay as a chequered pattern
+            nn.init.zeros_(weight)
 
     def raw(self, seen: Tensor) -> tuple[Tensor, Tensor]:
         """The square root of the expected scene over `level`, and the mask's logits."""
