@@ -15,7 +15,7 @@ from inspector.training.quantise import quantise
 
 WIDTH = 384
 HEADS = 6
-BLOCKS = 5  # a sixth finds no more defects
+BLOCKS = 5  # a sixth finds no more defects in real photos
 FIRST_AVERAGED_BLOCK = 3  # counted from 1
 PRETRAINED_GRID = 37
 MEAN, DEVIATION = 255 * torch.tensor([[0.406, 0.456, 0.485], [0.225, 0.224, 0.229]])  # BGR
