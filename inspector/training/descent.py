@@ -1,13 +1,17 @@
 """How slopes become steps: AdamW on one cycle, and Muon for the matrices that ask for it."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.optim.adamw import adamw
 
 WARM_UP = 0.15  # of the steps
+FIRST_HEIGHT = 0.04  # of the peak rate
 MOMENTUM = 0.9
 ROUNDS, QUINTIC = 4, (3.4445, -4.775, 2.0315)  # of the Newton-Schulz iteration, as published
 
@@ -41,12 +45,12 @@ class Descent:
         ]
         self._stacks.sort(key=lambda pair: -pair[1].numel())
         matrices = {weight for stack in alike.values() for weight in stack}
-        others = [weight for weight in self.weights if weight not in matrices]
-        self._adam = torch.optim.AdamW(others, rates.adam, weight_decay=decay, fused=True)
-        self._cycle = torch.optim.lr_scheduler.OneCycleLR(
-            self._adam, rates.adam, total_steps=steps, pct_start=WARM_UP
-        )
+        self._others: list[Tensor] = [weight for weight in self.weights if weight not in matrices]
+        self._averages = [[torch.zeros_like(w) for w in self._others] for _ in range(2)]
+        self._counts = [weight.new_zeros(()) for weight in self._others]
+        self._heights = map(_height, (step / max(1, steps - 1) for step in range(steps)))
 
+    @torch.no_grad()
     def step(self, slopes: Sequence[Tensor], each: Callable[..., Iterator[Any]] = map) -> None:
         """`slopes` are in the order of `weights`. `each` is a `map`, perhaps over threads."""
         for weight, slope in zip(self.weights, slopes, strict=True):
@@ -54,20 +58,43 @@ class Descent:
             alike = slope.stride() == weight.stride()
             weight.grad = slope if alike else torch.empty_like(weight).copy_(slope)
         nn.utils.clip_grad_norm_(self.weights, 1.0, foreach=True)
-        list(each(self._step_stack, self._stacks))
-        self._adam.step()
-        self._cycle.step()
+        height = next(self._heights)
+        list(each(partial(self._step_stack, height), self._stacks))
+        # The optimiser's class would load torch's compiler, which takes about a second.
+        adamw(
+            self._others,
+            [weight.grad for weight in self._others],  # type: ignore[misc]
+            self._averages[0],
+            self._averages[1],
+            [],
+            self._counts,
+            lr=height * self._rates.adam,
+            beta1=0.95 - 0.1 * height,
+            beta2=0.999,
+            eps=1e-8,
+            weight_decay=self._decay,
+            fused=True,
+            amsgrad=False,
+            maximize=False,
+        )
 
     @torch.no_grad()
-    def _step_stack(self, pair: tuple[list[Tensor], Tensor]) -> None:
-        (stack, momenta), rate = pair, self._adam.param_groups[0]["lr"]
+    def _step_stack(self, height: float, pair: tuple[list[Tensor], Tensor]) -> None:
+        stack, momenta = pair
         slopes = torch.stack([_wide(weight.grad) for weight in stack])  # type: ignore[arg-type]
         ahead = slopes.lerp_(momenta.lerp_(slopes, 1 - MOMENTUM), MOMENTUM)
-        length = rate / self._rates.adam * (self._rates.muon or 0)
+        length, kept = height * (self._rates.muon or 0), 1 - height * self._rates.adam * self._decay
         for weight, step in zip(stack, _orthogonal(ahead.to(self._precision)), strict=True):
             tall = len(weight) / weight[0].numel()
             step = (step.mT if tall > 1 else step).reshape(weight.shape)
-            weight.mul_(1 - rate * self._decay).sub_(step, alpha=length * max(1, tall) ** 0.5)
+            weight.mul_(kept).sub_(step, alpha=length * max(1, tall) ** 0.5)
+
+
+def _height(done: float) -> float:
+    """The share of the peak rate: up half a cosine, and down a longer one to 0."""
+    if done < WARM_UP:
+        return 1 - (1 - FIRST_HEIGHT) * math.cos(math.pi / 2 * done / WARM_UP) ** 2
+    return math.cos(math.pi / 2 * (done - WARM_UP) / (1 - WARM_UP)) ** 2
 
 
 def _wide(weight: Tensor) -> Tensor:
