@@ -13,11 +13,14 @@ def main(words: Sequence[str] | None = None) -> int:
     """0 when all work was done, 1 when any of it failed. Wrong usage exits with 2."""
     options = parse(sys.argv[1:] if words is None else words)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+        at_once = options.command != "history"  # another program may be waiting for a verdict
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=at_once)
     try:
         from inspector.cli import commands  # after parsing, so that --help is quick
 
-        return 0 if commands.BY_NAME[options.command](options) else 1
+        complete = commands.BY_NAME[options.command](options)
+        sys.stdout.flush()
+        return 0 if complete else 1
     except InspectorError as error:
         print(error, file=sys.stderr)
     except BrokenPipeError:  # the reader has gone, as with `| head`

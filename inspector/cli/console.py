@@ -17,6 +17,7 @@ from inspector.storage.album import Intake
 from inspector.storage.history import Row
 
 LOG_EVERY = 5  # seconds between lines when standard error is not a terminal
+JSON = json.JSONEncoder(default=lambda v: asdict(v) if is_dataclass(v) else str(v))  # type: ignore[arg-type]
 
 
 def say(message: str) -> None:
@@ -38,11 +39,8 @@ def line(result: Result) -> str:
 
 
 def print_json(*objects: Any) -> None:
-    def plain(value: Any) -> Any:
-        return asdict(value) if is_dataclass(value) else str(value)  # type: ignore[arg-type]
-
     for each in objects:
-        print(json.dumps(each, default=plain))
+        print(JSON.encode(each))
 
 
 def print_row(row: Row, as_json: bool) -> None:
@@ -51,7 +49,7 @@ def print_row(row: Row, as_json: bool) -> None:
     notes = [row["path"], row["lot"] and f"lot {row['lot']}"]
     notes.append(row["label"] and f"({row['label']}, says {row['labelled_by']})")
     start = f"{row['id']:6}  {wording.moment(row['time'])}  {row['verdict']:9}"
-    return print(start, *filter(None, notes), sep="  ")
+    return print("  ".join([start, *filter(None, notes)]))
 
 
 def print_table(rows: wording.Table) -> None:

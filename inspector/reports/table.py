@@ -13,6 +13,8 @@ COLUMNS = (
     *("review_threshold", "id"),
 )
 HISTORY_COLUMNS = ("time", "station", "lot", "label", "overruled", "labelled_by", "labelled_at")
+TEXTS = (str, list)
+REGION = "%(width)sx%(height)s at %(x)s,%(y)s"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -23,15 +25,15 @@ def csv_file(path: PathLike, *more_columns: str) -> Iterator[Callable[[Mapping[s
     with open(path, "w", newline="", encoding="utf-8-sig", errors="backslashreplace") as file:
         writer, columns = csv.writer(file), (*COLUMNS, *more_columns)
         writer.writerow(columns)
-        yield lambda row: writer.writerow(_cell(row.get(column)) for column in columns)
+
+        def write(row: Mapping[str, Any]) -> None:
+            values = map(row.get, columns)
+            writer.writerow([_text(v) if isinstance(v, TEXTS) else v for v in values])
+
+        yield write
 
 
-def _cell(value: Any) -> Any:
+def _text(value: str | list[Any]) -> str:
     if isinstance(value, list):
-        region = "{width}x{height} at {x},{y}".format_map
-        value = "; ".join(item if isinstance(item, str) else region(item) for item in value)
-    return (
-        f"'{value}"
-        if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS)
-        else value
-    )
+        value = "; ".join([item if isinstance(item, str) else REGION % item for item in value])
+    return f"'{value}" if value.lstrip(" ").startswith(FORMULA_STARTS) else value

@@ -125,11 +125,11 @@ def select(sql: Connection, clause: str, *values: Any) -> list[Row]:
         " JOIN results USING (id) LEFT JOIN kept ON kept.inspection = history.id LEFT JOIN reviews"
         " ON reviews.id = (SELECT max(id) FROM reviews WHERE inspection = history.id) ORDER BY 2",
         values,
-    )
-    return [
-        json.loads(result) | dict(zip(EXTRA, (*more, bool(overruled), bool(kept)), strict=True))
-        for result, *more, overruled, kept in found
-    ]
+    ).fetchall()
+    results: list[Row] = json.loads(f"[{','.join(each[0] for each in found)}]")  # quicker at once
+    for result, (_, *more, overruled, kept) in zip(results, found, strict=True):
+        result.update(zip(EXTRA, (*more, bool(overruled), bool(kept)), strict=True))
+    return results
 
 
 def row(sql: Connection, inspection: int) -> Row:
