@@ -19,7 +19,9 @@ from inspector.photos import Array, Size, size_of
 
 RIM = 2  # thumbnail pixels around the part that are inspected with it, for chips and burrs
 SECOND_LOOK = 0.06  # log units of change, past which the scene is read again without it
-UNEXPLAINED = 0.6  # of the part's limit: what a factor may leave before curves are tried
+UNEXPLAINED = 0.3  # of the part's limit: what a factor may leave before curves are tried
+# Of what the factor left: the most that a curve may leave at a glance, and after a second look.
+PROMISING, CLEARLY_BETTER = 0.8, 0.6
 BELT_SHARE = 0.92  # of the belt in a crop, whose marks count as its pattern
 PATTERN_ROOM = 1.5  # of the pattern's depth; a mark on the rim that is deeper stays whole
 FAINTEST_PATTERN, DEEPEST_PATTERN = 4, 60  # grey levels
@@ -91,17 +93,25 @@ class Staged:
 
 
 def read_light(network: Network, limits: LightLimits, has_background: bool, seen: Array) -> Lit:
-    def read(known_gain: Array | None) -> Lit:
-        view = scene.look(network, seen, has_background, known_gain)
-        measured = residuals.measure(view)
-        light = limits.compare(measured)
-        gain = residuals.gain_of(light.correction, size_of(seen))
-        return Lit(view, light, gain, measured.clipped, has_background)
+    return _settled(network, limits, _glance(network, limits, has_background, seen))
 
-    lit = read(None)
-    # The network is blind to an even light by construction, but to other changes only by training.
+
+def _glance(
+    network: Network, limits: LightLimits, background: bool, seen: Array, gain: Array | None = None
+) -> Lit:
+    view = scene.look(network, seen, background, gain)
+    measured = residuals.measure(view)
+    light = limits.compare(measured)
+    found = residuals.gain_of(light.correction, size_of(seen))
+    return Lit(view, light, found, measured.clipped, background)
+
+
+def _settled(network: Network, limits: LightLimits, lit: Lit) -> Lit:
+    """The network is blind to an even light by construction, but to other changes by training."""
     unforeseen = np.abs([*lit.light.correction[1:], *lit.light.background / 2]).max()
-    return read(lit.whole_gain) if unforeseen > SECOND_LOOK else lit
+    if unforeseen <= SECOND_LOOK:
+        return lit
+    return _glance(network, limits, lit.has_background, lit.scene.seen, lit.whole_gain)
 
 
 def _try_curves(network: Network, setup: Setup, lit: Lit) -> tuple[Lit, Curve | None]:
@@ -110,9 +120,13 @@ def _try_curves(network: Network, setup: Setup, lit: Lit) -> tuple[Lit, Curve | 
     if first.tint_excess < UNEXPLAINED or (first.background_excess or 0) < 1:
         return lit, None
     for curve in curves_for(lit.scene):
-        other = read_light(network, setup.light, True, curve.undo(lit.scene.seen))
+        other = _glance(network, setup.light, True, curve.undo(lit.scene.seen))
+        if other.light.after(first).tint_excess > PROMISING * first.tint_excess:
+            continue
+        other = _settled(network, setup.light, other)
         other = replace(other, light=other.light.after(first))
-        if other.light.tint_excess < min(best.light.tint_excess, first.tint_excess * UNEXPLAINED):
+        enough = min(best.light.tint_excess, CLEARLY_BETTER * first.tint_excess)
+        if other.light.tint_excess < enough:
             best, chosen = other, curve
     return best, chosen
 
