@@ -20,10 +20,9 @@ from inspector.detection.zones import Leniency, Zone
 from inspector.overlap import overlapped
 from inspector.photos import Array, Size, size_of
 
-CLEAR_DEFECT = 1.6  # of the first threshold
-NEARLY = 0.75  # of the score for colour; a local defect that scores as much is the likelier cause
+LOCAL_CAUSE = 0.5  # of the score for colour; a local defect that scores as much is the cause
 WRONG_COUNT = 1.6  # of the first threshold: the score of a photo with too few or too many parts
-FOCUS = 10  # the power of its residual by which a cell counts in the photo's code
+FOCUS = 6  # the power of its residual by which a cell counts in the photo's code
 SKETCH_GRID = 3  # along each side
 
 
@@ -162,7 +161,7 @@ class Detector:
         tint = threshold * excess
         if tint <= max(threshold, local):
             return cells, False
-        if local < min(CLEAR_DEFECT * threshold, max(threshold, NEARLY * tint)):
+        if local < max(threshold, LOCAL_CAUSE * tint):
             return np.maximum(cells, tint * weight), True
         # A missing or wrong component also changes the colour, and is the thing to point at.
         worst = cells >= np.sort(cells, axis=None)[-heat.SCORED_CELLS]
