@@ -122,9 +122,9 @@ class Detector:
         light, view = staged.lit.light, View.of(staged, setup)
 
         residual = residual / known.typical_residual
-        placements, weight = setup.placements(staged.poses, size), self._watched(staged.weight)
+        placements, weight = staged.placements, self._watched(staged.weight)
         fewest = math.ceil(leniency.smallest_area / zoom_of(placements[0]) ** 2)
-        cells = zones.without_small(heat.smooth(residual, weight), fewest)
+        cells = zones.without_small(heat.smooth(residual, weight, known.smoothing), fewest)
         cells, discoloured = self._with_tint(cells, weight, light.tint_excess)
         if staged.parts != setup.parts:  # each part that is there may well be flawless
             cells = np.maximum(cells, WRONG_COUNT * known.first_threshold * weight)

@@ -9,20 +9,27 @@ import numpy as np
 from inspector.detection.geometry import rescale, sample
 from inspector.photos import Array, Size, limited, size_of
 
-BLUR = 0.6  # cells
-DISCOUNT = 0.4  # of the part's median residual
 SCORED_CELLS = 3
 LONGEST_WARP = 1200  # pixels
 UPSAMPLING = 4  # smooth steps between cells, before the plain stretch to the photo's size
 
 
-def smooth(residual: Array, weight: Array) -> Array:
+@dataclass(frozen=True)
+class Smoothing:
+    blur: float = 0.5  # cells
+    discount: float = 0.6  # of the part's median residual
+
+
+USUAL_SMOOTHING = Smoothing()
+
+
+def smooth(residual: Array, weight: Array, how: Smoothing = USUAL_SMOOTHING) -> Array:
     """The residual of each cell, lightly blurred and kept to the part."""
-    total, share = (cv2.GaussianBlur(cells, (3, 3), BLUR) for cells in (residual * weight, weight))
+    total, share = (cv2.GaussianBlur(c, (3, 3), how.blur) for c in (residual * weight, weight))
     blurred = total / (share + 1e-3)  # so that a thin tip is not blurred away
     # A part seen from a slightly new side is a little off everywhere, but a defect is local.
     overall = np.median(residual[weight >= weight.max() / 2])
-    return np.asarray(weight * np.maximum(blurred - DISCOUNT * overall, 0))
+    return np.asarray(weight * np.maximum(blurred - how.discount * overall, 0))
 
 
 def score_of(cells: Array) -> float:

@@ -11,7 +11,7 @@ from pathlib import Path
 from inspector.errors import InspectorError
 
 FILE = "project.sqlite"
-FORMAT = 2
+FORMAT, OLDEST_FORMAT = 3, 2  # they differ only in what a version's files may hold
 DRAFT = ".project.part"
 CLUTTER = (".ds_store", "thumbs.db", "desktop.ini", DRAFT)  # a folder with only these is empty
 WAIT = 30  # seconds, for another program's transaction
@@ -133,6 +133,11 @@ def as_text(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
+def raise_format(sql: sqlite3.Connection) -> None:
+    """So that an older program refuses the project, and does not misread a new version."""
+    sql.execute(f"PRAGMA user_version = {FORMAT}")
+
+
 def cannot_change(folder: Path, error: OSError) -> InspectorError:
     cause = f"{error.strerror or error}."
     if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
@@ -160,7 +165,7 @@ class Database:
                 f"{folder} was saved before the first release; train a new project on the photos "
                 f"in {folder / 'photos'}."
             )
-        if found != FORMAT:
+        if found < OLDEST_FORMAT:
             raise InspectorError(f"{folder / FILE} is damaged or does not belong to a project.")
 
     @classmethod

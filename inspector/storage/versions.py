@@ -12,7 +12,7 @@ from inspector.detection.zones import Zone
 from inspector.errors import InspectorError
 from inspector.settings import Goal, Settings
 from inspector.storage import options, thresholds
-from inspector.storage.database import now
+from inspector.storage.database import now, raise_format
 from inspector.storage.files import VERSIONS, checksums, move_in
 
 Scores = Mapping[str, tuple[float, bool]]  # by photo: the score, and whether it can be judged
@@ -112,6 +112,7 @@ def add(
     ).fetchall()
     rows = [(number, key, key in outcome.kept_aside, key in outcome.odd) for key in ids]
     sql.executemany("INSERT INTO version_photos VALUES (?, ?, ?, ?)", rows)
+    raise_format(sql)
     move_in({trained: project / VERSIONS / str(number)})
     return int(number)
 

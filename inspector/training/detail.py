@@ -20,6 +20,8 @@ RATES = Rates(adam=0.01, muon=0.04)
 PASTED, LARGEST_PASTE = 9, 5  # rectangles for every 400 cells, and their side in cells
 BACKGROUND_IMPORTANCE = 0.2  # beside 1 for the part
 MOST_CHECKED = 16  # photos kept aside that choose when to stop
+MOST_MEASURED = 64  # photos that show each cell's usual residual
+DOUBT = 2  # photos' worth of the part's usual residual that each cell starts from
 
 
 def on_grid(layer: nn.Module, values: Tensor) -> Tensor:
@@ -47,6 +49,7 @@ class DetailNetwork(nn.Module):
     def __init__(self, mean: Tensor, rows: int, columns: int) -> None:
         super().__init__()
         self.mean = nn.Buffer(mean)
+        self.allowance = nn.Buffer(torch.zeros(rows, columns), persistent=False)
         self.encode = nn.Linear(len(mean), WIDTH)
         self.place = nn.Parameter(torch.zeros(rows, columns, WIDTH))
         self.first = Block()
@@ -70,7 +73,7 @@ class DetailNetwork(nn.Module):
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         rebuilt, code = self.rebuild(centred := features - self.mean)
-        return (rebuilt - centred).square().sum(-1).sqrt(), code
+        return ((rebuilt - centred).square().sum(-1) - self.allowance).relu().sqrt(), code
 
 
 def train_detail(
@@ -87,15 +90,15 @@ def train_detail(
     def load(places: Sequence[int]) -> Tensor:
         return torch.from_numpy(np.stack([shelf[place] for place in places])).to(device).float()
 
+    def on_part(places: Sequence[int]) -> Tensor:
+        return torch.from_numpy(np.stack([weights[place] for place in places])).to(device)
+
     def importance(places: Sequence[int]) -> Tensor:
-        on_part = torch.from_numpy(np.stack([weights[place] for place in places])).to(device)
-        return on_part.clamp(min=BACKGROUND_IMPORTANCE)
+        return on_part(places).clamp(min=BACKGROUND_IMPORTANCE)
 
     mean = torch.stack([load([place]).mean((0, 1, 2)) for place in fitted[:200]]).mean(0)
-    network, rate = (
-        DetailNetwork(mean, shelf.shape[0], shelf.shape[1]).to(device),
-        course.option("dropout"),
-    )
+    network = DetailNetwork(mean, shelf.shape[0], shelf.shape[1]).to(device)
+    rate = course.option("dropout")
     # Drawing a mask for each step would take a tenth of its time, so a window slides over one.
     cells = BATCH // HALVES * shelf.shape[0] * shelf.shape[1] * WIDTH
     masks = ((torch.rand(2 * cells) >= rate) / (1 - rate)).to(device, loop.low_precision())
@@ -119,7 +122,24 @@ def train_detail(
 
     halves = [partial(half_loss, own) for own in random.spawn(HALVES)]
     loop.fit(network, halves, RATES, course, kept_aside_loss)
+    measured = random.permutation(fitted)[:MOST_MEASURED].tolist()
+    with torch.no_grad(), loop.mixed_precision():
+        residuals = torch.cat([network(load([place]))[0].float() for place in measured])
+    network.allowance.copy_(allowance(residuals, on_part(measured)))
     return network
+
+
+def allowance(residuals: Tensor, weights: Tensor) -> Tensor:
+    """What each cell's squared residual is above the part's usual one, in good photos.
+
+    A grainy place is never rebuilt well, and would hide a small defect on a smooth one. The
+    allowance counts only as far as the place explains the residuals. Both are (N, rows, columns).
+    """
+    weights = weights + 1e-3
+    overall = (residuals * weights).sum() / weights.sum()
+    usual = ((residuals * weights).sum(0) + DOUBT * overall) / (weights.sum(0) + DOUBT)
+    left, whole = ((weights * (residuals - centre).square()).sum() for centre in (usual, overall))
+    return (1 - left / (whole + 1e-9)).clamp(min=0) * (usual.square() - overall.square())
 
 
 def _corrupt(random: Generator, clean: Tensor) -> Tensor:

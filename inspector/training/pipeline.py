@@ -77,7 +77,8 @@ def _train(plan: Plan, folder: Path) -> Outcome:
     typical = alike.flattery * float(np.median(residuals))
     threshold = calibrate.first_threshold(residuals / np.median(residuals))
     size = plan.size if plan.one_shape else None
-    Calibration(size, plan.white, setup, limits, typical, threshold, on_pixels).save(folder)
+    scoring = typical, threshold, on_pixels, heat.USUAL_SMOOTHING
+    Calibration(size, plan.white, setup, limits, *scoring).save(folder)
     _save_sketches(plan, described.sketches, folder / SKETCHES)
     detector = Detector(Networks(scene, backbone, detail), Calibration.load(folder))
     return Outcome(
