@@ -67,10 +67,8 @@ def work_a_shift(project: Project) -> None:
 
 
 def film(file: str) -> str:
-    writer, part = (
-        cv2.VideoWriter(file, cv2.VideoWriter.fourcc(*"MJPG"), 20, (WIDTH, HEIGHT)),
-        draw(RANDOM, "chip"),
-    )
+    writer = cv2.VideoWriter(file, cv2.VideoWriter.fourcc(*"MJPG"), 20, (WIDTH, HEIGHT))
+    part = draw(RANDOM, "chip")
     for _ in range(200):
         writer.write(cv2.add(part, RANDOM.integers(0, 3, part.shape, np.uint8)))
     writer.release()

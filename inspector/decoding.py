@@ -48,10 +48,8 @@ def decode(data: bytes) -> Array:
         if isinstance(header, Image.Image):
             pixels, orientation = _other(data, header), _orientation(header)
         else:
-            pixels, orientation = (
-                _tiff(header, len(data)),
-                header.tags.valueof(ExifTags.Base.Orientation),
-            )
+            pixels = _tiff(header, len(data))
+            orientation = header.tags.valueof(ExifTags.Base.Orientation)
     except (PhotoError, MemoryError):
         raise
     except Exception as error:  # each codec has errors of its own

@@ -140,10 +140,13 @@ def size_of(picture: Array) -> Size:
 
 
 def halve_towards(picture: Array, size: Size) -> Array:
-    """Halve the picture, which is fast, for as long as it stays at least as large as `size`."""
+    """Halve the picture, which is fast, for as long as it stays at least as large as `size`.
+
+    A large picture loses the last pixel of an odd side, which is under a thousandth of it.
+    """
     while picture.shape[1] >= 2 * max(1, size[0]) and picture.shape[0] >= 2 * max(1, size[1]):
         half = picture.shape[1] // 2, picture.shape[0] // 2
-        if min(half) > LARGE_HALF:  # an odd side is ten times slower, and its last pixel is nothing
+        if min(half) > LARGE_HALF:  # an odd side is ten times slower
             picture = picture[: 2 * half[1], : 2 * half[0]]
         picture = cv2.resize(picture, half, interpolation=cv2.INTER_AREA)
     return picture

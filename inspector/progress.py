@@ -1,12 +1,13 @@
 """How long jobs tell where they are."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from operator import length_hint
 from typing import TypeVar
 
-from inspector.overlap import overlapped
+from inspector.overlap import WORKERS, overlapped
 
 T = TypeVar("T")
 Answer = TypeVar("Answer")
@@ -63,26 +64,38 @@ class Tracker:
             left = (time.monotonic() - self._start) * (1 - fraction) / fraction
         self._receiver(Progress(stage, fraction, left, loss, kept_aside_loss))
 
-    def over(self, stage: str, items: Sequence[T]) -> Iterator[T]:
-        """Yield `items` as the steps of `stage`."""
+    def over(self, stage: str, items: Iterable[T], count: int = 0) -> Iterator[T]:
+        """Yield `items` as the steps of `stage`. Those that have no length need their `count`."""
+        count = count or length_hint(items)
         for number, item in enumerate(items):
-            self.report(stage, number / len(items))
+            self.report(stage, number / count)
             yield item
 
-    def map(self, stage: str, work: Callable[[T], Answer], items: Sequence[T]) -> Iterator[Answer]:
+    def map(
+        self,
+        stage: str,
+        work: Callable[[T], Answer],
+        items: Iterable[T],
+        count: int = 0,
+        workers: int = WORKERS,
+    ) -> Iterator[Answer]:
         """Yield the answers of `work`, which runs on several items at once."""
-        with closing(overlapped(work, items)) as answers:  # no work goes on after a cancel
-            for _ in self.over(stage, items):
-                yield next(answers)
+        with closing(overlapped(work, items, workers)) as answers:  # none goes on after a cancel
+            yield from self.over(stage, answers, count or length_hint(items))
 
 
 def counting(receiver: OnProgress, stage: str, items: Sequence[T]) -> Iterator[T]:
-    """Yield `items` as the steps of a job with one stage."""
+    """`Tracker.over`, for a job with one stage."""
     return Tracker(receiver, {stage: 1}).over(stage, items)
 
 
 def working(
-    receiver: OnProgress, stage: str, work: Callable[[T], Answer], items: Sequence[T]
+    receiver: OnProgress,
+    stage: str,
+    work: Callable[[T], Answer],
+    items: Iterable[T],
+    count: int = 0,
+    workers: int = WORKERS,
 ) -> Iterator[Answer]:
     """`Tracker.map`, for a job with one stage."""
-    return Tracker(receiver, {stage: 1}).map(stage, work, items)
+    return Tracker(receiver, {stage: 1}).map(stage, work, items, count, workers)

@@ -1,6 +1,7 @@
 """Cuts the aligned part out of the photo, at the size that the backbone reads."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -30,6 +31,11 @@ class Window:
         if self.reached is None:
             return np.ones(self.grid[::-1], np.uint8)
         return self.reached.astype(np.uint8)
+
+    @cached_property
+    def cover(self) -> Array:
+        """`inspected`, in the crop's pixels."""
+        return cv2.resize(self.inspected, self.size, interpolation=cv2.INTER_NEAREST)
 
 
 def reduced(photo: Array, to_photo: Array) -> Array:

@@ -12,7 +12,7 @@ from inspector.detection import heat, zones
 from inspector.detection.calibration import BACKBONE, DETAIL, SCENE, Calibration
 from inspector.detection.geometry import apply, rescale, zoom_of
 from inspector.detection.obstacles import is_vacant, scene_obstacle, size_obstacle
-from inspector.detection.runtime import Network
+from inspector.detection.runtime import Cores, Network
 from inspector.detection.shift import Shift, in_words, shifts_of
 from inspector.detection.stage import Staged, stage
 from inspector.detection.view import View
@@ -56,10 +56,12 @@ class Networks:
 
     @classmethod
     def load(cls, folder: Path, exact: bool) -> "Networks":
-        def load(name: str) -> Network:
-            return Network(folder / name, exact or name == SCENE, tiny=name == SCENE)
-
-        backbone, scene, detail = overlapped(load, (BACKBONE, SCENE, DETAIL))
+        ways: list[tuple[Path, bool, Cores]] = [
+            (folder / BACKBONE, exact, "all"),
+            (folder / SCENE, True, "one"),
+            (folder / DETAIL, exact, "all"),
+        ]
+        backbone, scene, detail = overlapped(lambda way: Network(*way), ways)
         return cls(scene, backbone, detail)
 
 
@@ -84,21 +86,16 @@ class Detector:
     def stage(self, photo: Array) -> Staged:
         return stage(self.networks.scene, self.calibration.setup, self.to_bytes(photo))
 
-    def placements(self, photo: Array) -> tuple[Array, ...]:
-        """For each tile, from its cells to the photo's pixels."""
-        return self.calibration.setup.placements(self.stage(photo).poses, size_of(photo))
-
     def areas(self, photo: Array) -> tuple[float, float]:
         """The pixels of the part, and those of them that are not ignored."""
         staged = self.stage(photo)
-        cell = zoom_of(self.calibration.setup.placements(staged.poses, size_of(photo))[0]) ** 2
+        cell = zoom_of(staged.placements[0]) ** 2
         return cell * float(staged.weight.sum()), cell * float(self._watched(staged.weight).sum())
 
     def sketch(self, photo: Array) -> tuple[Array, Array]:
         """Its sketch, and the placement of its first tile."""
         staged = self.stage(photo)
-        placements = self.calibration.setup.placements(staged.poses, size_of(photo))
-        return sketch_of(self.networks.backbone(staged.crop), staged.weight), placements[0]
+        return sketch_of(self.networks.backbone(staged.crop), staged.weight), staged.placements[0]
 
     def examine(self, photo: Array) -> Finding:
         """`photo` is BGR, 8 or 16 bits, of any size."""

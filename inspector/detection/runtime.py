@@ -3,12 +3,26 @@
 import os
 import queue
 import sys
+import threading
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from inspector.overlap import WORKERS
 from inspector.photos import Array
+
+Cores = Literal["all", "one", "shared"]
+CONFIGS: dict[Cores, dict[str, Any]] = {
+    "all": {"PERFORMANCE_HINT": "LATENCY"},
+    # For a tiny network, where waking a second core takes longer than it saves.
+    "one": {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": 1},
+    # For several threads at once: each call is slower, and all together are faster.
+    "shared": {
+        "PERFORMANCE_HINT": "THROUGHPUT",
+        "NUM_STREAMS": str(min(WORKERS, os.cpu_count() or 1)),
+    },
+}
+_STARTING = threading.Lock()
 
 
 @cache
@@ -24,26 +38,17 @@ def _core() -> Any:
 class Network:
     """One picture or feature grid in; the batch axis is added and removed here."""
 
-    def __init__(
-        self, file: Path, exact: bool = False, shared: bool = False, tiny: bool = False
-    ) -> None:
-        """`exact` keeps float32 on processors that would otherwise use 16 bits.
-
-        `shared` is for several threads at once: each call is slower, and all together are faster.
-        A `tiny` network runs on one core, because waking a second takes longer than it saves.
-        """
-        aim = "THROUGHPUT" if shared else "LATENCY"
-        config: dict[str, Any] = {"PERFORMANCE_HINT": aim, "ENABLE_CPU_PINNING": False}
+    def __init__(self, file: Path, exact: bool = False, cores: Cores = "all") -> None:
+        """`exact` keeps float32 on processors that would otherwise use 16 bits."""
+        config = CONFIGS[cores] | {"ENABLE_CPU_PINNING": False}
         if exact:
             config["INFERENCE_PRECISION_HINT"] = "f32"
-        if shared:
-            config["NUM_STREAMS"] = str(min(WORKERS, os.cpu_count() or 1))
-        if tiny:
-            config["INFERENCE_NUM_THREADS"] = 1
+        with _STARTING:
+            core = _core()
         # From bytes, so that no file stays mapped and any Unicode path works on Windows.
-        self._compiled = _core().compile_model(_core().read_model(file.read_bytes()), "CPU", config)
+        self._compiled = core.compile_model(core.read_model(file.read_bytes()), "CPU", config)
         self._idle = queue.LifoQueue[Any]()
-        for _ in range(WORKERS if shared else 1):
+        for _ in range(WORKERS if cores == "shared" else 1):
             self._idle.put(self._compiled.create_infer_request())
 
     def __call__(self, values: Array) -> Array:

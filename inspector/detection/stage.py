@@ -88,6 +88,7 @@ class Staged:
     lit: Lit
     parts: int  # found, where several loose ones are expected; otherwise 1
     poses: tuple[Array, ...]  # for each tile, from the template to the thumbnail
+    placements: tuple[Array, ...]  # and from its cells to the photo's pixels
     crop: Array  # BGR bytes: the tiles, aligned, under the trained light, on the trained background
     weight: Array  # (rows, columns): how far each cell counts as part, 0 to 1
 
@@ -133,7 +134,7 @@ def _try_curves(network: Network, setup: Setup, lit: Lit) -> tuple[Lit, Curve | 
 
 def stage(network: Network, setup: Setup, photo: Array) -> Staged:
     """`photo` is BGR bytes of any size."""
-    photo = setup.reduce(photo)
+    size, photo = size_of(photo), setup.reduce(photo)
     thumbnail = scene.thumbnail(photo, setup.thumbnail_size)
     lit = read_light(network, setup.light, setup.has_background, thumbnail)
     lit, curve = _try_curves(network, setup, lit)
@@ -145,7 +146,8 @@ def stage(network: Network, setup: Setup, photo: Array) -> Staged:
         _tile(setup, lit, mask if setup.tiles > 1 else lit.scene.mask, photo) for mask in chosen
     ]
     poses, crops, weights = zip(*tiles, strict=True)
-    return Staged(lit, len(masks), poses, np.vstack(crops), np.vstack(weights))
+    placements = setup.placements(poses, size)
+    return Staged(lit, len(masks), poses, placements, np.vstack(crops), np.vstack(weights))
 
 
 def _tile(setup: Setup, lit: Lit, part: Array, photo: Array) -> tuple[Array, Array, Array]:

@@ -11,6 +11,7 @@ from inspector.errors import PhotoError
 from inspector.photos import Array, Stamp
 
 Verdict = Literal["pass", "review", "defect", "recapture", "error"]
+GOOD = "good"  # the label of a good part; any other names a defect
 OUTLINED = ("review", "defect")  # the verdicts that come with regions
 NOT_IN_ROW = ("map", "finding", "stamp", "copy")
 
@@ -76,6 +77,11 @@ def verdict_of(
 
 def verdict_on(finding: Finding, threshold: float, review: float | None = None) -> Verdict:
     return verdict_of(finding.score, finding.obstacle is None, threshold, review)
+
+
+def overrules(label: str, verdict: str) -> bool:
+    """Whether a person's label says the opposite of a verdict."""
+    return (label == GOOD) != (verdict == "pass")
 
 
 def judge(

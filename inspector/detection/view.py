@@ -65,10 +65,9 @@ def stray_share(staged: Staged, setup: Setup) -> float:
     mask, window = staged.lit.scene.mask, setup.window
     if setup.template is None or setup.template.whole_frame:
         return 0.0
-    whole = cv2.resize(window.inspected, window.size, interpolation=cv2.INTER_NEAREST)
     inside = np.zeros(mask.shape, np.uint8)
     for pose in staged.poses:
-        inside |= sample(whole, np.linalg.inv(pose @ window.to_template), size_of(mask))
+        inside |= sample(window.cover, np.linalg.inv(pose @ window.to_template), size_of(mask))
     return float(mask[inside == 0].sum() / (mask.sum() + 1e-9))
 
 

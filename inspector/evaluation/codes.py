@@ -120,9 +120,8 @@ class CodeBook:
 
     def nearest(self, code: Array, count: int) -> list[Coded]:
         order = np.square(self._codes - code).sum(axis=1).argsort(kind="stable")
-        return [self.photos[place] for place in order if self.photos[place].code is not code][
-            :count
-        ]
+        others = [self.photos[place] for place in order if self.photos[place].code is not code]
+        return others[:count]
 
     def groups(self, count: int | None = None) -> Groups:
         """Of the rejected photos. Without `count`, the number that sets them apart best."""

@@ -121,16 +121,16 @@ def run(
         figures = found.score, found.part_residual, found.background_residual, bool(found.shifts)
         return Trial(photo.name, photo.label == GOOD, condition, verdict, *figures)
 
-    def trials(pair: tuple[Photo, str]) -> Iterator[Trial]:
-        pixels = detector.to_bytes((photo := pair[0]).read())
-        yield trial(*pair, found := detector.examine(pixels))
+    def trials(photo: Photo, condition: str) -> Iterator[Trial]:
+        pixels = detector.to_bytes(photo.read())
+        yield trial(photo, condition, found := detector.examine(pixels))
         for name, change in CONDITIONS.items() if new is None else ():
             if name != BELT or detector.calibration.setup.has_background:
                 yield trial(photo, name, detector.examine(change(pixels, found)))
 
     chosen = [(photo, OLD) for photo in _spread(old, MOST_SIMULATED if new is None else MOST_SHOWN)]
     chosen += [(photo, NEW) for photo in new or ()]
-    each = working(on_progress, "Running the experiment", lambda pair: list(trials(pair)), chosen)
+    each = working(on_progress, "Running the experiment", lambda pair: list(trials(*pair)), chosen)
     return Experiment(list(chain.from_iterable(each)))
 
 

@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from inspector import photos
+from inspector.detection.verdict import GOOD as GOOD
 from inspector.errors import InspectorError, UnclearLabels
 
-GOOD, DEFECTIVE = "good", "defective"
+DEFECTIVE = "defective"
 GOOD_NAMES = (GOOD, "ok", "okay", "pass", "passed", "normal")
 BAD_NAMES = (
     *(DEFECTIVE, "defect", "ng", "nok", "bad", "fail", "failed", "reject", "rejected", "scrap"),

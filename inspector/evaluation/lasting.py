@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from inspector.evaluation.labels import GOOD
 from inspector.storage.history import Row
 
 RECENT = 20  # photos
@@ -27,6 +28,6 @@ def lasting_shift(latest: Sequence[Row], version: int) -> LastingShift | None:
         if count >= LASTING * RECENT:
             shifted = [row for row in rows if cause in row["shift"]]
             details = shifted[0]["shift_details"][shifted[0]["shift"].index(cause)]
-            offered = [row for row in shifted if row["label"] in (None, "good")]
+            offered = [row for row in shifted if row["label"] in (None, GOOD)]
             return LastingShift(cause, details, count, offered)
     return None

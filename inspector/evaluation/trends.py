@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import takewhile
-from typing import Any
 
 import numpy as np
 
 from inspector.evaluation.lasting import LastingShift
 from inspector.photos import Array
+from inspector.storage.history import Figures
 
-Rows = Sequence[tuple[Any, ...]]  # time, version, verdict, score, shifted, x, y; oldest first
+Rows = Sequence[Figures]  # oldest first
 
 MOST_ROWS = 50_000
 SMALLEST_GROUP, MOST_GROUPS = 20, 120  # parts in one point of a chart; points
@@ -73,10 +73,12 @@ def trends(rows: Rows, version: int) -> Trends:
         parts=len(rows),
         group=group,
         version=version,
-        passing=_chart(rows, np.array([row[2] == "pass" for row in rows]), group),
-        score=_chart(good, np.array([row[3] for row in good]), group),
-        shifted=_chart(rows, np.array([row[4] for row in rows], bool), group),
-        places=[row[5:] for row in rows if row[1] == version and row[5] is not None],
+        passing=_chart(rows, np.array([row.verdict == "pass" for row in rows]), group),
+        score=_chart(good, np.array([row.score for row in good]), group),
+        shifted=_chart(rows, np.array([row.shifted for row in rows], bool), group),
+        places=[
+            (r.x, r.y) for r in rows if r.version == version and r.x is not None and r.y is not None
+        ],
     )
 
 
@@ -99,14 +101,14 @@ def _chart(rows: Rows, values: Array, group: int) -> Chart | None:
 
 
 def run_of_rejects(rows: Rows) -> int | None:
-    run = sum(1 for _ in takewhile(lambda row: row[2] != "pass", reversed(rows)))
+    run = sum(1 for _ in takewhile(lambda row: row.verdict != "pass", reversed(rows)))
     return run if run >= RUN else None
 
 
 def wear(rows: Rows, version: int, threshold: float) -> Wear | None:
     """Looks at all the rows, then at their later half, and so on: wear may have begun lately."""
     good = _passing(rows, version)
-    hours, scores = np.array([_seconds(r) / 3600 for r in good]), np.array([r[3] for r in good])
+    hours, scores = np.array([_seconds(r) / 3600 for r in good]), np.array([r.score for r in good])
     while len(scores) >= FEWEST_FOR_WEAR:
         if _climbs_steadily(scores, threshold) and np.ptp(hours) > 0:
             per_hour, level = np.polyfit(hours - hours[-1], scores, 1)
@@ -125,8 +127,8 @@ def _climbs_steadily(scores: Array, threshold: float) -> bool:
 
 
 def _passing(rows: Rows, version: int) -> Rows:
-    return [row for row in rows if row[1] == version and row[2] == "pass"]
+    return [row for row in rows if row.version == version and row.verdict == "pass"]
 
 
-def _seconds(row: tuple[Any, ...]) -> float:
-    return datetime.fromisoformat(row[0]).timestamp()
+def _seconds(row: Figures) -> float:
+    return datetime.fromisoformat(row.time).timestamp()

@@ -16,7 +16,8 @@ from inspector.project.inspection import Shot
 
 REST = 0.3  # seconds without motion before a capture
 FROZEN = 3.0  # seconds of identical frames; a live sensor has noise
-RECONNECT, TIMEOUT_MS = 1.0, 5000
+RECONNECT = 1.0  # seconds
+TIMEOUTS = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 5000, cv2.CAP_PROP_READ_TIMEOUT_MSEC, 5000]
 GLANCE = 96  # pixels along the long side, at which motion is looked for
 CHANGE = 10  # grey levels
 MOTION, OTHER_SCENE = 0.002, 0.006  # shares of the frame that have changed
@@ -98,17 +99,10 @@ class Camera(Source):
         while not self._stopped.is_set():
             if self._name.isdecimal():
                 capture = cv2.VideoCapture(int(self._name))
+            elif self._is_file or "://" in self._name:
+                capture = cv2.VideoCapture(self._name, cv2.CAP_FFMPEG, TIMEOUTS)
             else:
-                limits = [
-                    cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
-                    TIMEOUT_MS,
-                    cv2.CAP_PROP_READ_TIMEOUT_MSEC,
-                    TIMEOUT_MS,
-                ]
-                backend = cv2.CAP_FFMPEG if self._is_file or "://" in self._name else cv2.CAP_ANY
-                capture = cv2.VideoCapture(
-                    self._name, backend, limits * (backend == cv2.CAP_FFMPEG)
-                )
+                capture = cv2.VideoCapture(self._name)
             try:
                 frames = self._play(capture)
             finally:

@@ -138,15 +138,12 @@ class Folder(Source):
         except OSError:
             return self._miss(path, file)
         if state_of(facts) != file.state:
-            file.state, file.inode, file.since, file.due = (
-                state_of(facts),
-                facts.st_ino,
-                now,
-                now + SETTLE,
-            )
-            if not file.is_new and (
-                (known := self._known(path)) is None or known.state != file.state
-            ):
+            file.state = state_of(facts)
+            file.inode = facts.st_ino
+            file.since = now
+            file.due = now + SETTLE
+            known = None if file.is_new else self._known(path)
+            if not file.is_new and (known is None or known.state != file.state):
                 # The hint may have been about what the name held before.
                 self._announce(file, now if known and file.noticed else file.noticed)
         endless = file.noticed and now - file.noticed > LONGEST_WRITING * self._settings.deadline
@@ -164,10 +161,8 @@ class Folder(Source):
         except PhotoError as error:
             fault = str(error)
         digest = None if data is None else hashlib.sha256(data).hexdigest()
-        done, known = (
-            Done(path, file.state or "", f"{file.inode}:{file.state}", digest),
-            self._known(path),
-        )
+        done = Done(path, file.state or "", f"{file.inode}:{file.state}", digest)
+        known = self._known(path)
         same = known and (
             known.digest == digest if known.digest and digest else known.state == done.state
         )

@@ -76,15 +76,10 @@ class Registers:
             latest = noticed > 0 and noticed >= max(self._triggered, self._source.newest)
             if latest and not self._source.queued and now - judged < self._hold:
                 verdict, answered = VERDICTS[result.verdict], self._question
-                score = (
-                    NO_SCORE
-                    if result.score is None
-                    else min(round(100 * result.score), NO_SCORE - 1)
-                )
-        ready, beats = (
-            self._ready and now - self._alive < STALLED,
-            int(self._alive * BEATS_PER_SECOND),
-        )
+                if result.score is not None:
+                    score = min(round(100 * result.score), NO_SCORE - 1)
+        ready = self._ready and now - self._alive < STALLED
+        beats = int(self._alive * BEATS_PER_SECOND)
         words = ready, beats, counter >> 16, counter, verdict, score, answered, self._trigger
         return [int(word) & 0xFFFF for word in words]
 

@@ -113,10 +113,11 @@ class Station:
     def _handle(self, arrival: Arrival) -> Iterator[Result]:
         shot, settings = arrival.shot, self.settings
         if settings.collect is not None:
-            return self._collect(arrival, settings.collect)
+            self._collect(arrival, settings.collect)
+            return
         result = self.project.judge(shot)
         if arrival.unasked and result.finding and result.finding.vacant:
-            return None
+            return
         typed = next((lot for at, lot in reversed(list(self._lots)) if at <= arrival.noticed), "")
         lot, publish = settings.lot_in(shot.path) or typed, self._publisher is not None
         result = self.project.record(shot, result, lot, settings.station, arrival.done, publish)
@@ -128,7 +129,6 @@ class Station:
             self._publisher.posted()
         self._alarms_due = self._alarms_due or time.monotonic() + ALARMS_EVERY
         yield result
-        return None
 
     def _collect(self, arrival: Arrival, batch: str) -> None:
         """The first scene that rests by itself is taken for the empty belt, and never kept."""

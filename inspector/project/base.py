@@ -132,7 +132,7 @@ class Base:
 
     def _on_part(self, detector: Detector, zone: Zone) -> Array:
         if zone not in detector.placed:
-            placements = detector.placements(self._photos()[zone.photo].read())
+            placements = detector.stage(self._photos()[zone.photo].read()).placements
             grid = detector.calibration.setup.window.grid
             detector.placed[zone] = to_cells(zone, placements, grid)
         return detector.placed[zone]

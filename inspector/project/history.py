@@ -10,9 +10,8 @@ from inspector.detection.verdict import Result, Verdict, judge, verdict_on
 from inspector.errors import InspectorError, PhotoError
 from inspector.evaluation import trends
 from inspector.evaluation.trends import Alarms, Trends
-from inspector.overlap import overlapped
 from inspector.photos import Array
-from inspector.progress import OnProgress, counting, silent
+from inspector.progress import OnProgress, silent, working
 from inspector.project.reviews import Reviews
 from inspector.storage import history, kept, options
 from inspector.storage.history import ALL, Row, Search
@@ -64,10 +63,8 @@ class History(Reviews):
             except PhotoError:
                 return row, None
 
-        changed, judged = [], 0
-        answers = overlapped(again, islice(self.history(search), total))
-        for _ in counting(on_progress, "Inspecting again", range(total)):
-            row, found = next(answers, ({}, None))
+        changed, judged, rows = [], 0, islice(self.history(search), total)
+        for row, found in working(on_progress, "Inspecting again", again, rows, total):
             if found:
                 judged += 1
                 verdict = verdict_on(found, version.threshold, version.review_threshold)

@@ -13,9 +13,8 @@ from inspector.detection.calibration import SKETCHES
 from inspector.detection.detector import Detector
 from inspector.detection.verdict import Result, judge
 from inspector.errors import PhotoError
-from inspector.overlap import overlapped
 from inspector.photos import Array, Stamp
-from inspector.progress import OnProgress, counting, silent
+from inspector.progress import OnProgress, silent, working
 from inspector.project.base import Sources
 from inspector.project.batches import Batches
 from inspector.storage import history, kept, line, options
@@ -75,9 +74,9 @@ class Inspection(Batches):
             return shot, _judge(shot, version, detector)
 
         # While one photo is judged, this thread records the one before and reads the one after.
-        answers = overlapped(judged, map(Shot.read, paths), workers=1)
-        steps = zip(counting(on_progress, "Inspecting", paths), answers, strict=True)
-        return (self.record(*answer, lot, station) for _, answer in steps)
+        shots = map(Shot.read, paths)
+        answers = working(on_progress, "Inspecting", judged, shots, len(paths), workers=1)
+        return (self.record(*answer, lot, station) for answer in answers)
 
     def load(self) -> None:
         """Check and load the active version now, so that the first photo does not wait for it."""
@@ -123,7 +122,7 @@ class Inspection(Batches):
         # Photos that were since removed, or look odd, are no example of a good part.
         doubtful = [photo.batch is None or photo.id in version.odd_photos for photo in good]
         photo = good[np.lexsort((apart, doubtful))[0]]
-        return Neighbour(photo, detector.placements(photo.read())[0] @ np.linalg.inv(given))
+        return Neighbour(photo, detector.stage(photo.read()).placements[0] @ np.linalg.inv(given))
 
 
 def _judge(shot: Shot, version: Version, detector: Detector) -> Result:

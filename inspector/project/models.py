@@ -150,10 +150,8 @@ class Models(Versions, History):
         return None
 
     def _rank(self, version: Version, on_progress: OnProgress) -> Ranked:
-        holdout, detector = (
-            self.holdout(version.number, on_progress),
-            self._detector(version.number),
-        )
+        holdout = self.holdout(version.number, on_progress)
+        detector = self._detector(version.number)
         try:
             threshold = holdout.suggest(COMMON_GOAL)
         except InspectorError:  # too many good photos cannot be judged

@@ -85,7 +85,3 @@ class Reviews(Holdouts):
                     queued = copy.id if isinstance(copy, Photo) and copy.id in added else None
                     history.review(sql, key, self.user, label, queued)
         return intake
-
-
-def overrules(label: str, verdict: str) -> bool:
-    return (label == GOOD) != (verdict == "pass")

@@ -88,7 +88,7 @@ class Versions(Thresholds):
                 self._keep_batch(sql, intake, batch, paths)
                 active = [version for version in versions.every(sql) if version.active]
                 ids = [photo.id for photo in good]
-                on = earlier.version.number if earlier else None
+                on = earlier.version.number if earlier and outcome.built_on_base else None
                 number = versions.add(sql, self.folder, trained, outcome, ids, settings, zones, on)
                 versions.record_scores(sql, number, scores)
                 self._give_threshold(sql, number, outcome.first_threshold, *active)

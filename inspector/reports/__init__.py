@@ -1,1 +1,1 @@
-"""Files for people outside the program: tables, heatmaps and self-contained pages."""
+"""Files for people outside the program: tables and self-contained pages."""

@@ -1,1 +1,1 @@
-"""The project folder, and all SQL. The format is described in docs/project-format.md."""
+"""The project folder, and all SQL. The format is described in docs/files.md."""

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 
+from inspector.detection.verdict import overrules
 from inspector.errors import InspectorError
 
 FILE = "project.sqlite"
@@ -213,6 +214,7 @@ def _connect(folder: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(file, WAIT, isolation_level=None)) as sql:
             sql.executescript("PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF")
+            sql.create_function("overrules", 2, overrules, deterministic=True)
             yield sql
     except sqlite3.Error as error:
         name = getattr(error, "sqlite_errorname", "")

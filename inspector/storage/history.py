@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from pathlib import Path
 from sqlite3 import Connection
-from typing import Any
+from typing import Any, NamedTuple
 
 from inspector.detection.verdict import Result
 from inspector.errors import InspectorError
@@ -17,7 +17,7 @@ from inspector.storage.files import KEPT
 PAGE = 1000  # rows read at a time, so that a slow reader does not hold up inspections
 # Whether the last review of the inspection says the opposite of its verdict.
 OVERRULED = (
-    "(SELECT (label = 'good') != (verdict = 'pass') FROM reviews WHERE inspection = history.id"
+    "(SELECT overrules(label, verdict) FROM reviews WHERE inspection = history.id"
     " ORDER BY reviews.id DESC LIMIT 1)"
 )
 EXTRA = ("id", "time", "station", "lot", "label", "labelled_by", "labelled_at", "overruled", "kept")
@@ -25,13 +25,23 @@ EXTRA = ("id", "time", "station", "lot", "label", "labelled_by", "labelled_at", 
 Row = dict[str, Any]
 
 
+class Figures(NamedTuple):
+    """What trends need of one inspection."""
+
+    time: str
+    version: int
+    verdict: str
+    score: float | None
+    shifted: int
+    x: float | None  # the worst defect's place, in shares of the aligned part's sides
+    y: float | None
+
+
 @dataclass(frozen=True)
 class Search:
     """Every condition that is given must hold."""
 
-    since: str | None = (
-        None  # a local time or the start of one, such as 2027-01-02 or 2027-01-02T14
-    )
+    since: str | None = None  # a local time or its start, such as 2027-01-02 or 2027-01-02T14
     until: str | None = None  # the same; all of that day, hour or minute counts
     station: str | None = None
     lot: str | None = None  # * stands for any text
@@ -43,11 +53,8 @@ class Search:
     def __post_init__(self) -> None:
         for time in filter(None, (self.since, self.until)):
             try:
-                if (
-                    not datetime.fromisoformat(time)
-                    .isoformat("T", "milliseconds")
-                    .startswith(time.replace(" ", "T"))
-                ):
+                in_full = datetime.fromisoformat(time).isoformat("T", "milliseconds")
+                if not in_full.startswith(time.replace(" ", "T")):
                     raise ValueError
             except ValueError:
                 raise InspectorError(
@@ -147,11 +154,12 @@ def counts(sql: Connection, search: Search, verdicts: tuple[str, ...]) -> dict[s
     return {verdict: int(count) for verdict, count in zip(verdicts, found, strict=True) if count}
 
 
-def figures(sql: Connection, search: Search, count: int) -> list[tuple[Any, ...]]:
-    """Time, version, verdict, score, shifted, x and y of the latest rows, oldest first."""
+def figures(sql: Connection, search: Search, count: int) -> list[Figures]:
+    """Of the latest rows, oldest first."""
     clause, values = search.clause()
-    query = f"SELECT time, version, verdict, score, shifted, x, y FROM history WHERE {clause}"
-    return sql.execute(f"{query} ORDER BY id DESC LIMIT ?", (*values, count)).fetchall()[::-1]
+    query = f"SELECT {', '.join(Figures._fields)} FROM history WHERE {clause}"
+    found = sql.execute(f"{query} ORDER BY id DESC LIMIT ?", (*values, count))
+    return list(map(Figures._make, found))[::-1]
 
 
 def last_id(sql: Connection) -> int:

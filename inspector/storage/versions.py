@@ -103,7 +103,7 @@ def add(
             now(),
             json.dumps(asdict(settings)),
             msgspec.json.encode(zones).decode(),
-            base if outcome.built_on_base else None,
+            base,
             json.dumps(checksums(trained)),
             outcome.has_background,
             outcome.smallest_defect,

@@ -40,6 +40,8 @@ def learn_layout(lits: Sequence[Lit], has_background: bool) -> tuple[Template | 
         return _learn_template(reliefs, [mask for _, mask in parts], has_background)
 
     whole, whole_misfit = fit_of([(lit, lit.scene.mask) for lit in lits])
+    if not has_background:
+        return whole, 1
     count = int(np.median([len(pieces(lit.scene.mask, 0)) for lit in lits]))
     if not 1 < count <= MOST_PARTS:
         return whole, 1

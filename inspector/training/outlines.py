@@ -1,7 +1,6 @@
 """The masks that teach the scene autoencoder: found with no drawing, then corrected by hand."""
 
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -18,12 +17,10 @@ from inspector.photos import Array, Size
 from inspector.storage.album import Photo
 from inspector.training import layout, loop, masks
 from inspector.training.backbone import WIDTH, Backbone
-from inspector.training.plan import OUTLINING, Plan
+from inspector.training.plan import FINDING, OUTLINING, Plan
 
 CELLS = 256
 BLOCKS = 6  # of the backbone
-
-T = TypeVar("T")
 
 
 def find(plan: Plan, numbers: Sequence[int], small: Size) -> list[Array] | None:
@@ -38,17 +35,14 @@ def find(plan: Plan, numbers: Sequence[int], small: Size) -> list[Array] | None:
             features = backbone(torch.from_numpy(picture)[None])
         return picture, features[0, ..., :WIDTH].float().numpy()
 
-    def reported(items: Iterator[T], start: float) -> Iterator[T]:
-        for done, item in enumerate(items):
-            plan.tracker.report(OUTLINING, start + done / len(numbers) / 2)
-            yield item
-
     with loop.side_by_side(2) as each:
-        pictures, features = zip(*reported(each(describe, numbers), 0), strict=True)
+        described = plan.tracker.over(FINDING, each(describe, numbers), len(numbers))
+        pictures, features = zip(*described, strict=True)
         likelihoods = masks.part_likelihoods(features)
         if likelihoods is None:
             return None
-        found = list(reported(each(masks.part_mask, pictures, likelihoods), 0.5))
+        outlined = each(masks.part_mask, pictures, likelihoods)
+        found = list(plan.tracker.over(OUTLINING, outlined, len(numbers)))
     if not masks.shows_background(pictures, found):
         return None
     return [cv2.resize(mask, small, interpolation=cv2.INTER_AREA) for mask in found]
@@ -57,8 +51,7 @@ def find(plan: Plan, numbers: Sequence[int], small: Size) -> list[Array] | None:
 def on_part(plan: Plan, drawn: tuple[Zone, Photo], network: Network, setup: Setup) -> Array:
     """A drawn polygon, in the cells of a tile."""
     zone, photo = drawn
-    poses = stage(network, setup, plan.read(photo)).poses
-    return to_cells(zone, setup.placements(poses, photo.size), setup.window.grid)
+    return to_cells(zone, stage(network, setup, plan.read(photo)).placements, setup.window.grid)
 
 
 def corrected(

@@ -57,7 +57,7 @@ def _train(plan: Plan, folder: Path) -> Outcome:
     if on_pixels := plan.order.settings.model != STANDARD:
         plan.reseed()  # so that it does not matter whether the view was learned or taken over
     plan.tracker.report(DESCRIBING)
-    scene = Network(folder / SCENE, exact=True, shared=True)
+    scene = Network(folder / SCENE, exact=True, cores="shared")
     backbone = _backbone(plan, setup, scene, folder / BACKBONE)
     with tempfile.TemporaryFile(dir=folder) as file:
         described = _describe(plan, setup, scene, backbone, Shelf(file))
@@ -112,7 +112,7 @@ def _backbone(plan: Plan, setup: Setup, scene: Network, file: Path) -> Network:
         else:
             inspected = np.tile(setup.window.inspected, (setup.tiles, 1))
             export_backbone(plan.order.backbone_weights, inspected, crops, file)
-    return Network(file, exact=on_pixels, shared=True)
+    return Network(file, exact=on_pixels, cores="shared")
 
 
 def _describe(

@@ -21,7 +21,8 @@ from inspector.training.export import load_weights
 from inspector.training.loop import Course
 
 READING = "Reading the photos"
-OUTLINING = "Finding the part"
+FINDING = "Finding the part"
+OUTLINING = "Outlining the part"
 LEARNING_SCENE = "Learning the scene"
 ALIGNING = "Aligning the parts"
 CORRECTING = "Learning the corrected outline"
@@ -153,7 +154,8 @@ class Plan:
         exact = self.order.settings.options.get("solver") == "exact"
         return {
             READING: view * (0.0005 + decoding / 2) * measured,
-            OUTLINING: view * (0.8 + 0.04 * len(self.outlined)),
+            FINDING: view * (0.8 + 0.02 * len(self.outlined)),
+            OUTLINING: view * 0.02 * len(self.outlined),
             LEARNING_SCENE: view * scene,
             ALIGNING: view * (0.2 + 0.002 * measured),
             CORRECTING: view * scene if self.corrections and not self.order.base else 0,

@@ -62,6 +62,6 @@ def about_head(head: Head) -> str:
         f"kinds, the code names the kind rightly in {percent(head.on_codes.share, 0)}, raw pixels "
         f"in {percent(head.on_pixels.share, 0)}, and guessing in {percent(head.chance, 0)}."
     )
-    return text + " That is not clearly better than chance, so no kinds are suggested." * (
-        not head.beats_chance
-    )
+    if head.beats_chance:
+        return text
+    return f"{text} That is not clearly better than chance, so no kinds are suggested."

@@ -151,10 +151,8 @@ def main():
     for root in options.sets:
         print(root.name, flush=True)
         with tempfile.TemporaryDirectory() as temporary:
-            figures, project = (
-                measure(commands, root, home := Path(temporary), options),
-                home / "ours",
-            )
+            figures = measure(commands, root, home := Path(temporary), options)
+            project = home / "ours"
             ours, peer = figures["ours"] | large_photo(root, project), figures.get("peer", {})
             ours["--help, s"] = timed(*OURS, "--help")[0]
             show = sys.executable, "-c", SHOW, project

@@ -6,6 +6,7 @@ import pytest
 
 from inspector import InspectorError, Project, Search, wording
 from inspector.evaluation import trends
+from inspector.storage.history import Figures
 
 
 def test_the_history_is_searched_by_everything_on_record(project, drawn):
@@ -36,10 +37,8 @@ def test_the_history_is_searched_by_everything_on_record(project, drawn):
 def test_rejects_are_kept_within_a_budget_that_spares_all_other_photos(
     labelled, drawn, tmp_path, contents
 ):
-    before, source = (
-        contents(labelled.folder / "photos"),
-        shutil.copytree(drawn / "new", tmp_path / "s"),
-    )
+    before = contents(labelled.folder / "photos")
+    source = shutil.copytree(drawn / "new", tmp_path / "s")
     labelled.set_keeping("rejects", 1)
     results = list(labelled.inspect([source] * 3))
     shutil.rmtree(source)
@@ -86,17 +85,10 @@ def test_defects_gather_on_the_part_and_a_run_of_them_is_an_alarm(project, drawn
 
 def rows(scores, threshold=1.5):
     """One part a minute."""
+    times = (datetime(2027, 1, 4) + timedelta(minutes=n) for n in range(len(scores)))
     return [
-        (
-            (datetime(2027, 1, 4) + timedelta(minutes=n)).isoformat(),
-            1,
-            "pass" if s <= threshold else "defect",
-            s,
-            False,
-            None,
-            None,
-        )
-        for n, s in enumerate(scores)
+        Figures(time.isoformat(), 1, "pass" if s <= threshold else "defect", s, False, None, None)
+        for time, s in zip(times, scores, strict=True)
     ]
 
 

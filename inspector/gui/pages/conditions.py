@@ -49,11 +49,9 @@ class ConditionsPage(Page):
         self._measured: object = None  # what the result in view holds for
         self.simulate = button("&Simulate new conditions", self._simulate, main=True)
         self.own = button("Use my &own photos…", self.choose_folder, keys="Ctrl+Shift+O")
-        self.table, self.plot, self.caption = (
-            TextTable(),
-            still_plot(),
-            label(READING, "quiet", True),
-        )
+        self.table = TextTable()
+        self.plot = still_plot()
+        self.caption = label(READING, "quiet", True)
         self.plot.setLabels(bottom="Background residual", left="Part residual")
         legend, self.dots = self.plot.addLegend(offset=(10, 6)), []
         for *_, name, symbol, colour in SETS:

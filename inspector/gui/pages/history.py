@@ -54,11 +54,9 @@ class HistoryPage(Page):
         for loader in (self._first, self._more, self._trends):
             loader.failed.connect(self.bar.complain)
 
-        self.view, self.about, self.reviewer = (
-            PhotoView(NOTHING),
-            label(wrap=True),
-            ReviewBar(narrow=True),
-        )
+        self.view = PhotoView(NOTHING)
+        self.about = label(wrap=True)
+        self.reviewer = ReviewBar(narrow=True)
         self.view.take_keys()
         self.reviewer.said.connect(self._review)
         self.export = button("Export CSV…", self._export, keys="Ctrl+S")

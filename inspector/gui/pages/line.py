@@ -65,18 +65,8 @@ class LinePage(Page):
         self._timer = QTimer(self, interval=LOOK_MS)
         self._timer.timeout.connect(self._look)
 
-        top = row(
-            *(
-                self.start,
-                self.capture,
-                self.collect,
-                self.set_up,
-                self.where,
-                self.lot_now,
-                self.lot,
-            ),
-            grow=self.where,
-        )
+        controls = self.start, self.capture, self.collect, self.set_up
+        top = row(*controls, self.where, self.lot_now, self.lot, grow=self.where)
         views = row(self.live, self.view, equal=True)
         bottom = row(state, self.counters, grow=state)
         self.counters.setMinimumWidth(420)

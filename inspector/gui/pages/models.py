@@ -44,12 +44,10 @@ MAP = (
 class ModelsPage(Page):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
-        self.form, self.ranking, self.lengths, self.map = (
-            ModelForm(),
-            TextTable(),
-            LengthCharts(),
-            CodeMap(),
-        )
+        self.form = ModelForm()
+        self.ranking = TextTable()
+        self.lengths = LengthCharts()
+        self.map = CodeMap()
         self.train = button("&Train this model", partial(self._with_settings, self._train))
         self.compare = button(
             "&Compare the ticked models", partial(self._with_settings, self._compare), True

@@ -124,11 +124,9 @@ class ThresholdPage(Page):
 
     def refresh(self) -> None:
         assert self.active
-        options, log, number = (
-            self.project.options(),
-            self.project.threshold_log(),
-            self.active.number,
-        )
+        options = self.project.options()
+        log = self.project.threshold_log()
+        number = self.active.number
         self._locked = self.operator and options.pin is not None
         self._can_undo = [change for change in log if change.version == number][-1].can_undo
         self.log.show_rows(wording.changes(reversed(log)))

@@ -141,10 +141,8 @@ class VersionsPage(Page):
 
     def _show_photo(self, change: Changed) -> None:
         assert self.comparison
-        versions, verdicts = (
-            (self.comparison.active, self.comparison.other),
-            (change.before, change.after),
-        )
+        versions = (self.comparison.active, self.comparison.other)
+        verdicts = (change.before, change.after)
         for view, caption, version, verdict in zip(
             self.views, self._captions, versions, verdicts, strict=True
         ):

@@ -137,10 +137,8 @@ class CodeMap(QWidget):
         for place, name in enumerate(
             sorted(set(names.tolist()), key=lambda name: (name in FIXED, name))
         ):
-            colour, members = (
-                FIXED.get(name, COLOURS[place % len(COLOURS)]),
-                np.flatnonzero(names == name),
-            )
+            colour = FIXED.get(name, COLOURS[place % len(COLOURS)])
+            members = np.flatnonzero(names == name)
             symbol = "o" if name in FIXED else SYMBOLS[place % len(SYMBOLS)]
             dots = pyqtgraph.ScatterPlotItem(
                 *survey.places[members].T,

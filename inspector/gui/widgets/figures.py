@@ -77,10 +77,8 @@ class Curve(QWidget):
 class Curves(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.roc, self.precision = (
-            Curve("ROC: false rejects %", "Recall %"),
-            Curve("Recall %", "Precision %"),
-        )
+        self.roc = Curve("ROC: false rejects %", "Recall %")
+        self.precision = Curve("Recall %", "Precision %")
         self.confusion, self.kinds = TextTable(), TextTable()
         self.setLayout(row(self.roc, self.precision, self.confusion, self.kinds, equal=True))
 

@@ -37,11 +37,8 @@ class LengthCharts(QWidget):
 
     def show_points(self, examples: Sequence[Array], points: Sequence[CodeLength]) -> None:
         across = np.log2([point.length for point in points])
-        figures = np.array([(p.error, p.kept_variance, p.auroc) for p in points], float) * (
-            1000,
-            100,
-            100,
-        )
+        figures = np.array([(p.error, p.kept_variance, p.auroc) for p in points], float)
+        figures *= 1000, 100, 100
         for plot, curve, values in zip(self._plots, self.curves, figures.T, strict=True):
             plot.getAxis("bottom").setTicks(
                 [[(x, str(p.length)) for x, p in zip(across, points, strict=True)]]

@@ -27,11 +27,9 @@ class ModelForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._options = {name: dict(defaults) for name, defaults in MODELS.items()}
-        self.list, self.about, self._form = (
-            QListWidget(),
-            label(role="quiet", wrap=True),
-            QFormLayout(),
-        )
+        self.list = QListWidget()
+        self.about = label(role="quiet", wrap=True)
+        self._form = QFormLayout()
         self.items = {name: QListWidgetItem(name, self.list) for name in MODELS}
         for name, item in self.items.items():
             item.setCheckState(
@@ -71,9 +69,8 @@ class ModelForm(QWidget):
         else:
             whole = option.kind is int
             field = QDoubleSpinBox(decimals=0 if whole else 3, singleStep=1 if whole else 0.05)
-            field.setRange(
-                option.low, 10**6 if whole else option.high
-            )  # so that too long is explained
+            # A code that is too long can be typed, so that its refusal is explained.
+            field.setRange(option.low, 10**6 if whole else option.high)
             field.valueChanged.connect(store)
         field.setToolTip(option.about.capitalize())
         self._form.addRow(label(name.replace("_", " ").capitalize()), field)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import cv2
@@ -21,6 +22,7 @@ from inspector.photos import Array, Size
 
 HEAT_SIDE = 512  # pixels; the residual has no finer detail to show
 ZOOM_STEP, PAN_STEP = 1.4, 0.15
+ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 
 Mode = Literal["overlay", "photo", "residual", "mask", "outline"]
 
@@ -133,13 +135,8 @@ class PhotoView(QStackedWidget):
         on_key(self, ("+", "="), lambda: self.box.scaleBy((1 / ZOOM_STEP,) * 2))
         on_key(self, "-", lambda: self.box.scaleBy((ZOOM_STEP,) * 2))
         on_key(self, "F", self.fit)
-        for key, (x, y) in {
-            "Left": (-1, 0),
-            "Right": (1, 0),
-            "Up": (0, -1),
-            "Down": (0, 1),
-        }.items():
-            on_key(self, f"Ctrl+{key}", lambda x=x, y=y: self._pan(x, y))  # type: ignore[misc]
+        for key, (x, y) in ARROWS.items():
+            on_key(self, f"Ctrl+{key}", partial(self._pan, x, y))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.fit()

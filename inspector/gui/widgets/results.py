@@ -11,10 +11,9 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from inspector import wording
-from inspector.detection.verdict import Result, Verdict, verdict_on
+from inspector.detection.verdict import Result, Verdict, overrules, verdict_on
 from inspector.gui import theme
 from inspector.gui.widgets.basics import ROOT, Index, boxed, column, label, row, set_tone
-from inspector.project.reviews import overrules
 
 # As plain numbers, which compare many times faster than the enum.
 DISPLAY, FOREGROUND = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ForegroundRole.value

@@ -29,9 +29,8 @@ class Banner(QFrame):
         self, result: Result | None, otherwise: str = "No photo yet", about: str = ""
     ) -> None:
         word, _, colour = theme.VERDICTS[result.verdict] if result else ("", "", "#4c5462")
-        if (
-            style := f"#banner {{ background: {colour}; border-radius: 8px; }}"
-        ) != self.styleSheet():
+        style = f"#banner {{ background: {colour}; border-radius: 8px; }}"
+        if style != self.styleSheet():
             self.setStyleSheet(style)
         self.word.setText(word.upper())
         if result:
@@ -117,12 +116,7 @@ class Legend(QWidget):
         span, width = overlay.HOTTEST, self.width()
         gradient = QLinearGradient(0, 0, width, 0)
         for share, red, green, blue, _ in overlay.STOPS.tolist():
-            shade = QColor(
-                int(red),
-                int(green),
-                int(blue),
-            )
-            gradient.setColorAt(share / span, shade)
+            gradient.setColorAt(share / span, QColor(int(red), int(green), int(blue)))
         at = width / span
         with QPainter(self) as painter:
             painter.fillRect(QRectF(0, 2, width, 9), gradient)

@@ -120,9 +120,8 @@ class Convolutional(Autoencoder):
         self.rest = 0.5 if settings.model == "contractive" else 0.0
         if settings.model == "sparse":
             nn.init.constant_(self.top.down.bias, -2)  # type: ignore[arg-type]
-        self.scale = (
-            WIDTHS[0] * 16 / flat
-        ) ** 0.5  # keeps the wide layer's steps as small as others'
+        # Keeps the wide layer's steps as small as the others'.
+        self.scale = (WIDTHS[0] * 16 / flat) ** 0.5
 
     def prepared(self, pictures: Tensor) -> Tensor:
         return functional.pad((pictures - self.mean) / self.spread, self.padding)
