@@ -91,12 +91,14 @@ def regions_of(residual_map: Array, threshold: float) -> tuple[Region, ...]:
     """A rejected part's defects, the worst first."""
     rows = np.flatnonzero(defect_mask(residual_map.max(axis=1), threshold))
     band, top = residual_map[rows[0] : rows[-1] + 1], int(rows[0])
-    left, _, width, _ = cv2.boundingRect(mask := defect_mask(band, threshold))
-    box = np.s_[:, left : left + width]
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask[box])
-    regions = []
-    for label, (x, y, width, height, area) in enumerate(stats[1:].tolist(), 1):
-        own = np.s_[y : y + height, x : x + width]
-        peak = band[box][own].max(where=labels[own] == label, initial=0)
-        regions.append(Region(left + x, top + y, width, height, area, float(peak)))
+    mask, regions = defect_mask(band, threshold), []
+    # Filling each from a point of its outline is far quicker than labelling every pixel.
+    for outline in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y = seed = outline[0, 0].tolist()
+        if mask[y, x]:  # or else it is a second outline of a region that is done
+            area, _, _, (x, y, width, height) = cv2.floodFill(mask, None, seed, [2], flags=8)
+            box = np.s_[y : y + height, x : x + width]
+            peak = cv2.minMaxLoc(band[box], own := mask[box] & 2)[1]
+            mask[box] ^= own
+            regions.append(Region(x, top + y, width, height, area, peak))
     return tuple(sorted(regions, key=lambda region: -region.peak))
