@@ -52,7 +52,8 @@ def device() -> torch.device:
 
 def low_precision() -> torch.dtype:
     """16 bits on the processors where they are faster. A GPU is fast enough without."""
-    fast = device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    wide = device().type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512"
+    fast = wide and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if fast else torch.float32
 
 

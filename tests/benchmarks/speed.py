@@ -1,6 +1,6 @@
 """Times training and inspection on any photos, and a peer beside them in the same run.
 
-    python tests/benchmarks/speed.py SET... [--peer "COMMAND"] [--avx2] [--growth] [--features]
+    python tests/benchmarks/speed.py SET... [--peer "COMMAND"] [OPTION...]
 
 A SET holds train/good and test; any other folder of photos serves as both. The peer must accept
 the same `train` and `inspect --json`. The two inspect in turn, and each figure is the median of
@@ -25,6 +25,7 @@ from inspector import Project, photos
 
 OURS = [sys.executable, "-m", "inspector"]
 AVX2 = {"ONEDNN_MAX_CPU_ISA": "AVX2", "OV_CPU_MAX_ISA": "AVX2", "OPENCV_CPU_DISABLE": "AVX512-SKX"}
+AVX2 |= {"ATEN_CPU_CAPABILITY": "avx2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
 FOLDER, HELD = 300, 60  # photos; of those, under AVX2
 SHOW = """
 import sys
@@ -57,8 +58,8 @@ def sides(root):
     return (root / "train/good", root / "test") if (root / "train/good").is_dir() else (root, root)
 
 
-def training(command, root, project):
-    seconds, megabytes, _ = timed(*command, "train", project, good := sides(root)[0])
+def training(command, root, project, **variables):
+    seconds, megabytes, _ = timed(*command, "train", project, good := sides(root)[0], **variables)
     return {f"training on {len(photos.find(good))}, s": seconds, "training, MB": megabytes}
 
 
@@ -100,6 +101,9 @@ def measure(commands, root, home, options):
         figures[name] |= {key: np.median([r[name][1][key] for r in rounds]) for key in first}
         if options.avx2:
             figures[name] |= held_to_avx2(commands[name], rows, home / name)
+        if options.avx2_training:
+            held = training(commands[name], root, home / f"{name}-avx2", **AVX2)
+            figures[name] |= {f"AVX2: {key}": value for key, value in held.items()}
     return figures
 
 
@@ -142,6 +146,7 @@ def main():
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--peer", type=shlex.split)
     parser.add_argument("--avx2", action="store_true", help="also hold the runtime to AVX2")
+    parser.add_argument("--avx2-training", action="store_true", help="also train that way")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--growth", action="store_true", help="also train on 200 and 2,000 photos")
     parser.add_argument("--features", action="store_true", help="also run features.py")
