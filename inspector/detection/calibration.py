@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from inspector.detection.heat import Smoothing
+from inspector.detection.heat import BROAD, Smoothing
 from inspector.detection.stage import Setup
 from inspector.detection.view import ViewLimits
 from inspector.photos import Array, Size
@@ -15,7 +15,6 @@ from inspector.photos import Array, Size
 SCENE, BACKBONE, DETAIL = "scene.onnx", "backbone.onnx", "detail.onnx"
 CALIBRATION = "calibration.json"
 SKETCHES = "sketches.npy"  # of the training photos, in the order of their ids
-UNSTATED_SMOOTHING = Smoothing(blur=0.6, discount=0.4)  # of format 2, whose files name none
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Calibration:
     typical_residual: float  # of good photos kept aside; it is 1 on the score's scale
     first_threshold: float
     on_pixels: bool  # the model rebuilds pixels, whose small differences need 32 bits
-    smoothing: Smoothing = UNSTATED_SMOOTHING
+    smoothing: Smoothing = BROAD  # the files of format 2 name none
 
     def save(self, folder: Path) -> None:
         (folder / CALIBRATION).write_bytes(msgspec.json.encode(self, enc_hook=_from_array))

@@ -16,14 +16,15 @@ UPSAMPLING = 4  # smooth steps between cells, before the plain stretch to the ph
 
 @dataclass(frozen=True)
 class Smoothing:
-    blur: float = 0.5  # cells
-    discount: float = 0.6  # of the part's median residual
+    blur: float  # cells
+    discount: float  # of the part's median residual
 
 
-USUAL_SMOOTHING = Smoothing()
+FINE = Smoothing(blur=0.5, discount=0.6)  # for features
+BROAD = Smoothing(blur=0.6, discount=0.4)  # for pixels
 
 
-def smooth(residual: Array, weight: Array, how: Smoothing = USUAL_SMOOTHING) -> Array:
+def smooth(residual: Array, weight: Array, how: Smoothing = FINE) -> Array:
     """The residual of each cell, lightly blurred and kept to the part."""
     total, share = (cv2.GaussianBlur(c, (3, 3), how.blur) for c in (residual * weight, weight))
     blurred = total / (share + 1e-3)  # so that a thin tip is not blurred away

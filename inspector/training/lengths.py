@@ -73,7 +73,7 @@ def curve(
             residuals = (network(cells([n]))[0][0].numpy() for n in labelled)
             scores = np.array(
                 [
-                    heat.score_of(heat.smooth(r, weights[n]))
+                    heat.score_of(heat.smooth(r, weights[n], heat.BROAD))
                     for r, n in zip(residuals, labelled, strict=True)
                 ]
             )

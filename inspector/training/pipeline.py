@@ -56,6 +56,7 @@ def _train(plan: Plan, folder: Path) -> Outcome:
     setup = learn_setup(plan, folder)
     if on_pixels := plan.order.settings.model != STANDARD:
         plan.reseed()  # so that it does not matter whether the view was learned or taken over
+    smoothing = heat.BROAD if on_pixels else heat.FINE
     plan.tracker.report(DESCRIBING)
     scene = Network(folder / SCENE, exact=True, cores="shared")
     backbone = _backbone(plan, setup, scene, folder / BACKBONE)
@@ -66,18 +67,17 @@ def _train(plan: Plan, folder: Path) -> Outcome:
         if not (kept_aside := [n for n in plan.kept_aside if n not in empty]):
             raise InspectorError(f"{good[empty[0]].name} and others show no part; remove them.")
         detail = _learn_detail(plan, described, kept_aside, empty, folder / DETAIL)
-        residuals = np.array(
-            [
-                heat.score_of(heat.smooth(detail(shelf[n].astype(np.float32)), weights[n]))
-                for n in plan.tracker.over(CALIBRATING, kept_aside)
-            ]
-        ).clip(min=1e-3)
+        maps = (
+            heat.smooth(detail(shelf[n].astype(np.float32)), weights[n], smoothing)
+            for n in plan.tracker.over(CALIBRATING, kept_aside)
+        )
+        residuals = np.array(list(map(heat.score_of, maps))).clip(min=1e-3)
         alike = likeness.compare(shelf, weights, plan.count, plan.random)
 
     typical = alike.flattery * float(np.median(residuals))
     threshold = calibrate.first_threshold(residuals / np.median(residuals))
     size = plan.size if plan.one_shape else None
-    scoring = typical, threshold, on_pixels, heat.USUAL_SMOOTHING
+    scoring = typical, threshold, on_pixels, smoothing
     Calibration(size, plan.white, setup, limits, *scoring).save(folder)
     _save_sketches(plan, described.sketches, folder / SKETCHES)
     detector = Detector(Networks(scene, backbone, detail), Calibration.load(folder))

@@ -101,9 +101,9 @@ def measure(commands, root, home, options):
         figures[name] |= {key: np.median([r[name][1][key] for r in rounds]) for key in first}
         if options.avx2:
             figures[name] |= held_to_avx2(commands[name], rows, home / name)
-        if options.avx2_training:
-            held = training(commands[name], root, home / f"{name}-avx2", **AVX2)
-            figures[name] |= {f"AVX2: {key}": value for key, value in held.items()}
+    if options.avx2_training:  # ours only; held like this, the peer trains for over 20 minutes
+        held = training(OURS, root, home / "held", **AVX2)
+        figures["ours"] |= {f"AVX2: {key}": value for key, value in held.items()}
     return figures
 
 
