@@ -39,9 +39,14 @@ def defect_outlines(residual_map: Array, threshold: float) -> list[Array]:
 
 
 def laid_over(photo: Array, residual_map: Array, threshold: float) -> Array:
-    heat = colours(residual_map, threshold)
-    opacity = heat[..., 3].astype(np.float32) / 255
-    return cv2.blendLinear(np.ascontiguousarray(heat[..., 2::-1]), photo, opacity, 1 - opacity)
+    x, y, width, height = cv2.boundingRect((residual_map > CALM * threshold).view(np.uint8))
+    picture, warm = photo.copy(), np.s_[y : y + height, x : x + width]
+    if width:
+        heat = colours(residual_map[warm], threshold)
+        opacity = heat[..., 3].astype(np.float32) / 255
+        paint = cv2.cvtColor(heat, cv2.COLOR_RGBA2BGR)
+        picture[warm] = cv2.blendLinear(paint, photo[warm], opacity, 1 - opacity)
+    return picture
 
 
 def heatmap(photo: Array, result: Result) -> Array:

@@ -5,13 +5,16 @@ import os
 from argparse import Namespace
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from inspector import wording
 from inspector.cli.console import line, print_json, print_row, progress_shown, say, tell
 from inspector.detection.verdict import Result
+from inspector.overlap import overlapped
 from inspector.project import Project
 from inspector.reports.table import csv_file
 
@@ -26,16 +29,8 @@ def inspect(options: Namespace) -> bool:
             os.makedirs(folder, exist_ok=True)
         if options.report:
             project.save_report([], options.report)  # a bad path shows before the work is done
-        for result in results:
-            row = result.row()
-            if options.maps:
-                row["map"] = _save_map(result, options.maps)
-            if options.heatmaps:
-                file = project.save_heatmap(result, options.heatmaps)
-                row["heatmap"] = file and str(file)
-            if options.reconstructions:
-                file = project.save_reconstruction(result, options.reconstructions)
-                row["reconstruction"] = file and str(file)
+        each = overlapped if options.heatmaps else map  # a PNG can take longer than a verdict
+        for result, row in each(partial(_with_files, project, options), results):
             print_json(row) if options.json else print(line(result))
             if write:
                 write(row)
@@ -69,6 +64,22 @@ def shift(options: Namespace) -> bool:
         "again: inspector review PROJECT good ID... --queue training --batch NAME"
     )
     return True
+
+
+def _with_files(
+    project: Project, options: Namespace, result: Result
+) -> tuple[Result, dict[str, Any]]:
+    """The result and its row, which names the files that were asked for."""
+    row = result.row()
+    if options.maps:
+        row["map"] = _save_map(result, options.maps)
+    if options.heatmaps:
+        file = project.save_heatmap(result, options.heatmaps)
+        row["heatmap"] = file and str(file)
+    if options.reconstructions:
+        file = project.save_reconstruction(result, options.reconstructions)
+        row["reconstruction"] = file and str(file)
+    return result, row
 
 
 def _save_map(result: Result, folder: str) -> str | None:
