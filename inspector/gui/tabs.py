@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTabWidget
 
 from inspector.errors import InspectorError
@@ -33,6 +33,7 @@ KINDS: dict[str, type[Page]] = {
     "Models": ModelsPage,
 }
 ORDER = list(KINDS.values())
+SETTLING_MS = 300
 
 P = TypeVar("P", bound=Page)
 
@@ -74,6 +75,8 @@ class Pages(QTabWidget):
         corner.setContentsMargins(0, 2, 14, 4)
         self.setCornerWidget(boxed(corner), Qt.Corner.TopRightCorner)
         self.currentChanged.connect(self._arrive)
+        # Its charts take too long to build and draw in one go.
+        QTimer.singleShot(SETTLING_MS, self, lambda: self.page(ThresholdPage))
 
     @property
     def current(self) -> Page:

@@ -28,6 +28,7 @@ from inspector import Project, Search, Settings, photos
 from inspector.gui.jobs import Job
 from inspector.gui.launch import start_qt
 from inspector.gui.tabs import KINDS
+from inspector.gui.widgets.viewer import Viewer
 from inspector.gui.window import Window
 
 LABELLED, SCORES, LISTED, ROWS = 50, 500, 1000, 100_000
@@ -151,6 +152,12 @@ def measure(trained, source, home, times):
         command("inspect", folder),
         on("inspect", lambda p: p.receive([str(folder)])),
     )
+    large = photos.read(results[0].path)
+    scale = np.sqrt(12e6 / large[..., 0].size)
+    photos.write(file := home / "large.jpg", cv2.resize(large, None, fx=scale, fy=scale))
+    say("show a 12 MP photo", window=on("inspect", lambda p: p.receive([str(file)])))
+    box = shown.window.pages.current.findChild(Viewer).view.box
+    say("zoom it", window=shown.steps(lambda by: box.scaleBy((by, by)), [0.8] * 12 + [1.25] * 12))
     say(
         "batch report; with inspecting",
         seconds(lambda: api.save_report(results, home / "a.html")),

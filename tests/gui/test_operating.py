@@ -43,7 +43,8 @@ def test_views_and_the_nearest_good_photo_with_linked_zoom(user, project, drawn)
     assert viewer.beside_name.text().startswith("Nearest good: part-")
     assert np.allclose(viewer.beside.box.viewRange(), view.box.viewRange(), atol=3)
     assert view.box.viewRect().width() < 400
-    assert np.abs(viewer.beside.picture.pixels - view.picture.pixels.astype(int)).mean() < 10
+    near, given = (side.picture.copies[0].astype(int) for side in (viewer.beside, view))
+    assert np.abs(near - given).mean() < 10
 
 
 def test_one_key_confirms_or_overrules_and_queues(user, project, drawn):

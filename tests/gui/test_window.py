@@ -104,8 +104,15 @@ def test_a_large_photo_is_drawn_and_zoomed(user, project, drawn, tmp_path):
     )
     QApplication.sendEvent(canvas, event)
     assert view.box.viewRect().width() < 0.7 * whole
+    view.box.scaleBy((0.1, 0.1))
+    view.grab()
+    assert view.photo.image.shape[:2] == (3000, 4000)
     user.press("F")
+    view.grab()
     assert view.box.viewRect().width() == pytest.approx(whole, rel=0.02)
+    on_screen = 4000 * canvas.width() / whole
+    assert on_screen <= view.photo.image.shape[1] <= 2 * on_screen
+    assert view.photo.mapRectToParent(view.photo.boundingRect()).width() == pytest.approx(4000)
 
 
 def test_recent_projects_reopen_or_say_that_they_are_gone(user, project):

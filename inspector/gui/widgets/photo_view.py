@@ -21,6 +21,7 @@ from inspector.gui.widgets.basics import hint, on_key
 from inspector.photos import Array, Size
 
 HEAT_SIDE = 512  # pixels; the residual has no finer detail to show
+SMALLEST_COPY = 256  # pixels
 ZOOM_STEP, PAN_STEP = 1.4, 0.15
 ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 
@@ -31,17 +32,24 @@ Mode = Literal["overlay", "photo", "residual", "mask", "outline"]
 class Picture:
     """Ready to draw. Making one is slow enough to belong in a job."""
 
-    pixels: Array  # RGB bytes
+    copies: list[Array]  # RGB bytes, each half the size of the one before
     size: Size  # of the photo itself, in which the outlines are given
     finding: Finding | None = None
     residual: Array | None = None
 
     @classmethod
     def of(cls, photo: Array, finding: Finding | None = None) -> "Picture":
-        pixels, size = photos.for_display(photo)[..., ::-1].copy(), photos.size_of(photo)
+        size = photos.size_of(photo)
+        copies = [cv2.cvtColor(photos.for_display(photo), cv2.COLOR_BGR2RGB)]
+        while (side := max(copies[-1].shape) // 2) >= SMALLEST_COPY:
+            copies.append(photos.for_display(copies[-1], side))
         if finding is None or finding.obstacle:  # the map of such a photo would mislead
-            return cls(pixels, size, finding)
-        return cls(pixels, size, finding, finding.heat.render(photos.limited(size, HEAT_SIDE)))
+            return cls(copies, size, finding)
+        return cls(copies, size, finding, finding.heat.render(photos.limited(size, HEAT_SIDE)))
+
+    def at_width(self, width: float) -> Array:
+        """The smallest copy that fills so many of the screen's pixels."""
+        return next((c for c in self.copies[::-1] if c.shape[1] >= width), self.copies[0])
 
 
 class Polygons(pyqtgraph.PlotCurveItem):  # type: ignore[misc]
@@ -71,10 +79,12 @@ class PhotoView(QStackedWidget):
         canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         canvas.setAcceptDrops(False)  # drops belong to the page
         canvas.mouseDoubleClickEvent = self.mouseDoubleClickEvent
-        self._photo, self.layer = pyqtgraph.ImageItem(autoDownsample=True), pyqtgraph.ImageItem()
+        # pyqtgraph's own downsampling stalls the window for half a second on a large photo.
+        self.photo, self.layer = pyqtgraph.ImageItem(), pyqtgraph.ImageItem()
+        self.box.sigTransformChanged.connect(self._draw_photo)
         self.part, self.defects = Polygons(theme.BLUE, 2), Polygons("white", 2)
         self.ignored = Polygons(theme.VIOLET, 2, dashed=True)
-        for item in (self._photo, self.layer, self.part, self.ignored, self.defects):
+        for item in (self.photo, self.layer, self.part, self.ignored, self.defects):
             self.box.addItem(item)
         self.addWidget(self.hint)
         self.addWidget(canvas)
@@ -97,8 +107,7 @@ class PhotoView(QStackedWidget):
         same_size = self.picture is not None and self.picture.size == picture.size
         self.picture = picture
         self.setCurrentIndex(1)
-        self._photo.setImage(picture.pixels, levels=(0, 255))
-        self._photo.setRect(QRectF(0, 0, *picture.size))
+        self._draw_photo()
         self._draw()
         if not same_size:
             self.fit()
@@ -147,6 +156,12 @@ class PhotoView(QStackedWidget):
 
     def _arrive(self, answer: Picture | str) -> None:
         self.show_hint(answer) if isinstance(answer, str) else self.show_picture(answer)
+
+    def _draw_photo(self) -> None:
+        if picture := self.picture:
+            zoom = self.box.width() * self.devicePixelRatio() / self.box.viewRect().width()
+            rect = QRectF(0, 0, *picture.size)
+            self.photo.setImage(picture.at_width(zoom * rect.width()), autoLevels=False, rect=rect)
 
     def _draw(self) -> None:
         if (picture := self.picture) is None:
