@@ -66,7 +66,7 @@ class Holdout:
         self._good = np.array([photo.is_good for photo in photos], bool)
         self.ranks = Ranks(self._ranks[self._good], self._ranks[~self._good])
         labels = np.array([photo.photo.label for photo in photos], str)
-        kinds = np.unique(labels[~self._good]).tolist()
+        kinds = sorted(set(labels[~self._good].tolist()))
         self._kinds = {kind: self._ranks[labels == kind] for kind in kinds}
 
     def report(self, threshold: float, review: float | None = None) -> Report:

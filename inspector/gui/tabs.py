@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QTabWidget
 
 from inspector.errors import InspectorError
 from inspector.gui import preferences
+from inspector.gui.jobs import Job
 from inspector.gui.pages.conditions import ConditionsPage
 from inspector.gui.pages.history import HistoryPage
 from inspector.gui.pages.inspect import InspectPage
@@ -33,13 +34,13 @@ KINDS: dict[str, type[Page]] = {
     "Models": ModelsPage,
 }
 ORDER = list(KINDS.values())
-SETTLING_MS = 300
+CALM_MS = 300
 
 P = TypeVar("P", bound=Page)
 
 
 class Pages(QTabWidget):
-    """A page is built when it is first wanted, and refreshed only while it is in view."""
+    """Pages are built when they are first wanted, and refreshed only while in view."""
 
     product_chosen = Signal(str)  # another project's folder
 
@@ -75,8 +76,9 @@ class Pages(QTabWidget):
         corner.setContentsMargins(0, 2, 14, 4)
         self.setCornerWidget(boxed(corner), Qt.Corner.TopRightCorner)
         self.currentChanged.connect(self._arrive)
-        # Its charts take too long to build and draw in one go.
-        QTimer.singleShot(SETTLING_MS, self, lambda: self.page(ThresholdPage))
+        self._calm = QTimer(self, interval=CALM_MS)
+        self._calm.timeout.connect(self._build_ahead)
+        self._calm.start()
 
     @property
     def current(self) -> Page:
@@ -124,6 +126,12 @@ class Pages(QTabWidget):
         lasting = ("Train", "Models") if changing_product else ("Train", "Models", "Line")
         busy = [name for name in lasting if self.is_busy(KINDS[name])]
         return not busy or self.current.confirm(f"Stop the work on the {busy[0]} page?")
+
+    def _build_ahead(self) -> None:
+        """The Threshold page's charts take too long to build and draw in one go."""
+        if not any(job.running for job in self.findChildren(Job)):
+            self._calm.stop()
+            self.page(ThresholdPage)
 
     def _arrive(self) -> None:
         self.current.show()
