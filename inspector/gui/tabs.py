@@ -34,13 +34,14 @@ KINDS: dict[str, type[Page]] = {
     "Models": ModelsPage,
 }
 ORDER = list(KINDS.values())
+CHARTED = (ThresholdPage, HistoryPage, ModelsPage)  # too slow to build and draw in one go
 CALM_MS = 300
 
 P = TypeVar("P", bound=Page)
 
 
 class Pages(QTabWidget):
-    """Pages are built when they are first wanted, and refreshed only while in view."""
+    """A page is built when first wanted or ahead of that, and refreshed only while in view."""
 
     product_chosen = Signal(str)  # another project's folder
 
@@ -128,10 +129,12 @@ class Pages(QTabWidget):
         return not busy or self.current.confirm(f"Stop the work on the {busy[0]} page?")
 
     def _build_ahead(self) -> None:
-        """The Threshold page's charts take too long to build and draw in one go."""
-        if not any(job.running for job in self.findChildren(Job)):
+        """One page at a time, and only while no job needs the processor."""
+        waiting = [kind for kind in CHARTED if kind not in self._built]
+        if not waiting:
             self._calm.stop()
-            self.page(ThresholdPage)
+        elif not any(job.running for job in self.findChildren(Job)):
+            self.page(waiting[0])
 
     def _arrive(self) -> None:
         self.current.show()

@@ -18,6 +18,7 @@ import tempfile
 import time
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -38,6 +39,11 @@ def seconds(work):
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def run_for(milliseconds):
+    QTimer.singleShot(milliseconds, (loop := QEventLoop()).quit)
+    loop.exec()
 
 
 def labelled_copies(source, folder, count):
@@ -100,8 +106,7 @@ class Watched:
         action()
         jobs, calm = self.window.findChildren(Job), 0
         while calm < 3:
-            QTimer.singleShot(10, (loop := QEventLoop()).quit)
-            loop.exec()
+            run_for(10)
             calm = 0 if any(job.running for job in jobs) else calm + 1
         stall = 1000 * np.diff(self._ticks).max()
         return f"{time.perf_counter() - start:6.2f} s, stall {stall:3.0f} ms"
@@ -136,6 +141,7 @@ def measure(trained, source, home, times):
 
     print(f"{times} times: API, command, window")
     say("open a project", window=shown.time(lambda: shown.window.open(gui)))
+    say("wait, as a person would", window=shown.time(partial(run_for, 1500)))
     say("thumbnails", window=on("train"))
     say("import photos", seconds(lambda: added.add_photos(folder)))
     say(

@@ -34,8 +34,7 @@ class ControlChart(QWidget):
         self.plot.setLabels(left=name)
         self.plot.getAxis("left").setWidth(56)
         self.plot.getAxis("left").enableAutoSIPrefix(False)
-        self.curve = self.plot.plot(pen=pyqtgraph.mkPen(theme.BLUE, width=2))
-        self.curve.curve.setSegmentedLineMode("on")  # a wide zigzag is slow to draw as one path
+        self.curve = self.plot.plot(pen=theme.BLUE)  # a wider zigzag is slow to draw
         self.beyond = self.plot.plot(pen=None, symbol="x", symbolBrush=theme.BAD, symbolPen=None)
         styles = Qt.PenStyle.DotLine, Qt.PenStyle.DashLine, Qt.PenStyle.DashLine
         self._limits = [self.plot.plot(pen=pyqtgraph.mkPen(theme.INK, style=s)) for s in styles]
