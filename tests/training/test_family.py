@@ -99,6 +99,15 @@ def test_a_contractive_code_has_a_smaller_jacobian():
     assert fidelity(contractive, PICTURES)[1] > 0.6
 
 
+def test_the_contractive_penalty_pulls_a_stuck_code_back():
+    torch.manual_seed(0)
+    network = Convolutional(PICTURES, settings := Settings("contractive"))
+    bias = torch.nn.init.constant_(network.top.down.bias, 60)
+    stuck, penalty = lessons._encode(network, PICTURES[:50], settings)
+    assert stuck.min() > 0.99
+    assert (torch.autograd.grad(penalty, bias)[0] > 1e-4).all()
+
+
 def test_random_variational_codes_give_digits():
     def distance_from_real(network):
         made = network.decode(

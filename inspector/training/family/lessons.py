@@ -22,6 +22,7 @@ NOISE, SPECKS, BLOCKS, BLOCK_SIDE = 0.1, 0.05, 3, 0.25  # at strength 1; the las
 ACTIVE = 0.05  # the share of a sparse code that should be on
 # Beside an error that is 1 for the mean picture.
 KL_WEIGHT, L1_WEIGHT, JACOBIAN_WEIGHT, VARIATIONAL_WEIGHT = 1.0, 0.25, 1.0, 0.02
+STUCK_WEIGHT, FREE_LOGIT = 0.1, 2.0
 GREEDY_SHARE = 0.3  # of the steps
 
 
@@ -111,7 +112,9 @@ def _encode(
     """The codes to decode, and the penalty on them."""
     if settings.model == "contractive":
         codes, size = jacobian_size(network, pictures)
-        return codes, settings["strength"] * JACOBIAN_WEIGHT * size
+        # A sigmoid that is stuck at its end has no slope, which the Jacobian alone would reward.
+        stuck = (codes.float().logit(1e-6).abs() - FREE_LOGIT).relu().square().mean()
+        return codes, settings["strength"] * JACOBIAN_WEIGHT * size + STUCK_WEIGHT * stuck
     if isinstance(network, Convolutional) and network.doubt is not None:
         halved = network.halved(pictures)
         means, logs = network.top.encode(halved), network.doubt(halved).clamp(-12, 6) - 3
