@@ -13,6 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from sklearn.metrics import roc_auc_score
+from speed import enlarged
 
 from inspector import Project, Settings, photos
 
@@ -46,8 +47,7 @@ def cut_out(photo, other, random):
 
 
 def large(photo, other, random):
-    scale = np.sqrt(12e6 / photo[..., 0].size)
-    return cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+    return enlarged(photo)
 
 
 def speck(photo, random):

@@ -24,6 +24,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from speed import enlarged
 
 from inspector import Project, Search, Settings, photos
 from inspector.gui.jobs import Job
@@ -158,9 +159,7 @@ def measure(trained, source, home, times):
         command("inspect", folder),
         on("inspect", lambda p: p.receive([str(folder)])),
     )
-    large = photos.read(results[0].path)
-    scale = np.sqrt(12e6 / large[..., 0].size)
-    photos.write(file := home / "large.jpg", cv2.resize(large, None, fx=scale, fy=scale))
+    photos.write(file := home / "large.jpg", enlarged(photos.read(results[0].path)))
     say("show a 12 MP photo", window=on("inspect", lambda p: p.receive([str(file)])))
     box = shown.window.pages.current.findChild(Viewer).view.box
     say("zoom it", window=shown.steps(lambda by: box.scaleBy((by, by)), [0.8] * 12 + [1.25] * 12))

@@ -107,14 +107,16 @@ def measure(commands, root, home, options):
     return figures
 
 
+def enlarged(photo):
+    """To 12 megapixels."""
+    scale = np.sqrt(12e6 / photo[..., 0].size)
+    return cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+
+
 def large_photo(root, project):
     """The first test photo, enlarged to 12 megapixels."""
     photo = photos.read(small := photos.find(sides(root)[1])[0])
-    scale = np.sqrt(12e6 / photo[..., 0].size)
-    photos.write(
-        large := project.parent / "large.jpg",
-        cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC),
-    )
+    photos.write(large := project.parent / "large.jpg", enlarged(photo))
     opened, decoding = Project(project), []
     for _ in range(9):
         start = time.perf_counter()
