@@ -1,13 +1,16 @@
 """Stores a small project of the current format, for all later releases to open.
 
-    python tests/stored/make.py
+    python tests/stored/make.py NAME
 
-Run it once for each new format, and never again for a released one. To keep the file small, the
-version is a pca model with a short code, on small drawn photos.
+Run it once for each new format, and never again for a released one. The project has what users
+have: the standard model in two versions, zones, a holdout, a history, reviews and a PIN. The two
+projects whose names lack `standard` hold one small pca version.
 """
 
 import json
+import lzma
 import sqlite3
+import sys
 import tempfile
 from contextlib import chdir, closing
 from pathlib import Path
@@ -17,37 +20,46 @@ import numpy as np
 
 from inspector import Goal, Project, Settings, photos
 from inspector.demo.drawing import draw
-from inspector.storage.database import FORMAT
 
 
-def main():
+def main(name):
     random, here = np.random.default_rng(0), Path(__file__).resolve().parent
     with tempfile.TemporaryDirectory() as temporary, chdir(temporary):
         for folder, defect, count in (
-            *(("Monday", None, 9), ("Tuesday", None, 1), ("new", "chip", 1)),
-            *(("labelled/good", None, 2), ("labelled/stain", "stain", 2)),
+            *(("Monday", None, 12), ("Tuesday", None, 1), ("Wednesday", None, 2)),
+            *(("labelled/good", None, 5), ("labelled/stain", "stain", 3)),
+            *(("labelled/chip", "chip", 2), ("new/a", "chip", 1), ("new/b", None, 2)),
         ):
             for number in range(count):
-                small = cv2.resize(draw(random, defect), (200, 150), interpolation=cv2.INTER_AREA)
+                small = cv2.resize(draw(random, defect), (280, 210), interpolation=cv2.INTER_AREA)
                 photos.write(Path(folder, f"{number}.jpg"), small)
         project = Project.create("project")
         project.user = "quality"
-        project.train("Monday", Settings("pca", effort=0.5, options={"code": 1}))
+        project.train("Monday", Settings(effort=0.5))
         project.add_photos("Tuesday")
         project.include_batch("Tuesday", False)
         project.add_holdout("labelled")
-        project.add_zone(
-            "ignore", project.training_photos()[0].id, [(90, 104), (110, 104), (100, 114)]
-        )
+        drawn_on = project.training_photos()[0].id
+        project.add_zone("ignore", drawn_on, [(122, 144), (158, 144), (158, 161), (122, 161)])
+        project.set_smallest_area(150)
+        project.set_keeping("all", 100)
+        list(project.inspect(["new", "lost.png"], lot="L-1", station="press"))
+        project.review(1, "chip", "holdout")
+        project.review(2, "good", "training", "Confirmed")
+        project.train("Wednesday", activate=True)
+        project.add_zone("background", drawn_on, [(225, 80), (260, 80), (260, 130), (225, 130)])
         project.set_threshold(Goal("escapes", 0), review=50, note="audit")
         project.set_pin("2468")
-        list(project.inspect(["new", "lost.png"], lot="L-1", station="press"))
-        project.review(1, "chip")
+        list(project.inspect("new", lot="L-2", station="press"))
+        project.review(7, "scratch")
         with closing(sqlite3.connect("project/project.sqlite", isolation_level=None)) as sql:
             sql.executescript("UPDATE results SET file = NULL; VACUUM")  # this PC's paths
-        project.export_to(file := here / f"format-{FORMAT}.zip")
-        facts = facts_of(Project.import_from(file, "imported"))
-    file.with_suffix(".json").write_text(json.dumps(facts, indent=1) + "\n", encoding="utf-8")
+        project.export_to("exported.zip")
+        # Packed as a whole, the backbone that both versions hold takes its room only once.
+        packed = lzma.compress(Path("exported.zip").read_bytes(), preset=9)
+        (here / f"{name}.zip.xz").write_bytes(packed)
+        facts = facts_of(Project.import_from("exported.zip", "imported"))
+    (here / f"{name}.json").write_text(json.dumps(facts, indent=1) + "\n", encoding="utf-8")
 
 
 def facts_of(project):
@@ -63,8 +75,10 @@ def facts_of(project):
             [row[key] for key in ("time", "path", "verdict", "score", "lot", "station", "label")]
             for row in project.history()
         ],
+        "versions": [[v.number, v.based_on, v.photos, v.threshold] for v in project.versions()],
+        "smallest_area": project.options().smallest_area,
     }
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])
