@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from inspector.errors import Cancelled, InspectorError, UnclearLabels
+from inspector.errors import Cancelled, InspectorError, UnclearLabels, UnclearLabelSource
 from inspector.progress import Progress
 from inspector.settings import Goal, Settings
 
@@ -21,6 +21,7 @@ __all__ = [
     "Result",
     "Search",
     "Settings",
+    "UnclearLabelSource",
     "UnclearLabels",
 ]
 

@@ -1,5 +1,7 @@
 """Errors that a user can cause. Each carries one sentence that says what to do next."""
 
+from collections.abc import Mapping, Sequence
+
 
 class InspectorError(Exception):
     """Shown to the user as it is, without a traceback."""
@@ -10,13 +12,41 @@ class PhotoError(InspectorError):
 
 
 class UnclearLabels(InspectorError):
-    """A person must say which of `labels` mean a good part."""
+    """A person must say which of `labels` mean a good part. Those in `good` are known to."""
 
-    def __init__(self, labels: list[str]) -> None:
+    def __init__(
+        self, labels: list[str], good: Sequence[str] = (), for_training: bool = False
+    ) -> None:
+        if for_training:
+            message = (
+                "Training takes only good parts, but the folder names suggest defective ones: "
+                f"{_some(labels, 20)}. Name the folders of good parts with --good; the others are "
+                "left out."
+            )
+        elif len(labels) == 1:
+            message = (
+                f"{labels[0]} could mean a good part or a kind of defect. For a good part, name it "
+                "with --good; for a defect, give --good alone."
+            )
+        else:
+            message = (
+                f"It is not clear which of {_some(labels, 20)} means a good part. Name it with "
+                "--good, or give --good alone if none does."
+            )
+        super().__init__(message)
+        self.labels, self.good, self.for_training = labels, good, for_training
+
+
+class UnclearLabelSource(InspectorError):
+    """A person must say which column of a table, or which level of folders, holds the labels."""
+
+    def __init__(self, what: str, choices: Mapping[str, Sequence[str]]) -> None:
+        self.what = what
+        self.choices = {name: _some(values, 4) or "empty" for name, values in choices.items()}
+        listed = " or ".join(f"{name} ({values})" for name, values in self.choices.items())
         super().__init__(
-            f"It is not clear which of {', '.join(labels)} means a good part; name it with --good."
+            f"It is not clear which {what} holds the labels: {listed}. Name it with --labels-in."
         )
-        self.labels = labels
 
 
 class Cancelled(InspectorError):
@@ -24,3 +54,7 @@ class Cancelled(InspectorError):
 
     def __init__(self, message: str = "Cancelled.") -> None:
         super().__init__(message)
+
+
+def _some(names: Sequence[str], most: int) -> str:
+    return ", ".join([*names[:most], *["…"] * (len(names) > most)])

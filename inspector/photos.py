@@ -31,11 +31,15 @@ LARGE_HALF = 500  # pixels along the short side
 WHITES = (1023, 4095, 16383, 65535)  # of the bit depths that cameras store in 16 bits
 
 
+def each_path(sources: PathLike | Iterable[PathLike]) -> list[str]:
+    given = [sources] if isinstance(sources, str | os.PathLike) else sources
+    return [os.fspath(source) for source in given]
+
+
 def find(sources: PathLike | Iterable[PathLike]) -> list[str]:
     """Each file as given, and the photos anywhere under each folder, in name order."""
     found: list[str] = []
-    for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
-        path = os.fspath(source)
+    for path in each_path(sources):
         if not os.path.isdir(path):
             found.append(path)
         elif inside := list(under(path)):

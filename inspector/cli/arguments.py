@@ -70,6 +70,15 @@ def _name(parser: argparse.ArgumentParser) -> None:
 def _good(parser: argparse.ArgumentParser) -> None:
     text = "the labels that mean a good part, where that is unclear; it may be none"
     parser.add_argument("--good", nargs="*", metavar="LABEL", help=text)
+    text = (
+        "the column (heading or number) or level of folders with the labels, where that is unclear"
+    )
+    parser.add_argument("--labels-in", metavar="COLUMN", help=text)
+
+
+def _good_folders(parser: argparse.ArgumentParser) -> None:
+    text = "the folders of good parts, where the names of others suggest defective ones"
+    parser.add_argument("--good", nargs="*", metavar="FOLDER", help=text)
 
 
 def _backbone(parser: argparse.ArgumentParser) -> None:
@@ -148,7 +157,7 @@ def _versions(parser: argparse.ArgumentParser) -> None:
 
 
 def _holdout(parser: argparse.ArgumentParser) -> None:
-    text = "a folder that holds good and a folder per kind of defect, an MVTec set, or a CSV file"
+    text = "a folder that holds good and a folder per kind of defect, an MVTec set, or a table"
     parser.add_argument("source", metavar="FOLDER", help=text)
     parser.add_argument("--label", help="give every photo in FOLDER this one label")
 
@@ -280,8 +289,14 @@ def _file(parser: argparse.ArgumentParser) -> None:
 COMMANDS: dict[str, tuple[str, list[Callable[[argparse.ArgumentParser], None]]]] = {
     "window": ("open the window", []),
     "demo": ("make an example project and open it", [_backbone]),
-    "train": ("add photos of good parts and make a new version", [_train, _options, _backbone]),
-    "batches": ("list, add, include or leave out batches of good photos", [_batches, _json]),
+    "train": (
+        "add photos of good parts and make a new version",
+        [_train, _good_folders, _options, _backbone],
+    ),
+    "batches": (
+        "list, add, include or leave out batches of good photos",
+        [_batches, _good_folders, _json],
+    ),
     "photos": ("list, remove or relabel the project's photos", [_photos, _json]),
     "versions": ("list, compare or activate versions", [_versions, _json]),
     "zones": ("ignore zones and small defects, or correct the outline", [_zones, _json]),

@@ -21,6 +21,7 @@ def train(options: Namespace) -> bool:
             options.photos,
             replace(project.settings(), **given).changed(options.model, **model_options(options)),
             batch=options.batch,
+            good=options.good,
             activate=options.activate,
             afresh=options.afresh,
             backbone=options.backbone,
@@ -51,7 +52,7 @@ def batches(options: Namespace) -> bool:
     complete = True
     if options.add:
         with Project.on_trial(options.project) as project, progress_shown() as show:
-            complete = tell(project.add_photos(options.add, options.batch, show))
+            complete = tell(project.add_photos(options.add, options.batch, show, good=options.good))
     project = Project(options.project)
     if options.rename:
         project.rename_batch(*options.rename)

@@ -14,7 +14,9 @@ def holdout(options: Namespace) -> bool:
     project = Project(options.project)
     with progress_shown() as show:
         if options.label is None:
-            intake = project.add_holdout(options.source, options.good, show)
+            intake = project.add_holdout(
+                options.source, options.good, show, labels_in=options.labels_in
+            )
         else:
             intake = project.label_photos(options.source, options.label, show)
     complete = tell(intake)
@@ -124,8 +126,9 @@ def _show(
 
 
 def experiment(options: Namespace) -> bool:
+    project = Project(options.project)
     with progress_shown() as show:
-        done = Project(options.project).experiment(options.new, options.good, show)
+        done = project.experiment(options.new, options.good, show, labels_in=options.labels_in)
     if options.json:
         print_json({"table": done.table(), "trials": done.trials})
     else:

@@ -1,96 +1,151 @@
-"""Reads labels from a CSV file, as a spreadsheet saves it: a photo and its label on each row."""
+"""Reads labels from a table, as a spreadsheet saves it: a photo and its label on each row."""
 
-import csv
-import io
 import os
+import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 
-import charset_normalizer
-
 from inspector import photos
-from inspector.errors import InspectorError
-from inspector.evaluation.labels import GOOD, label_of, plain
+from inspector.errors import InspectorError, UnclearLabelSource
+from inspector.evaluation import sheets
+from inspector.evaluation.labels import Meanings, Named, key_of, plain
+from inspector.evaluation.sheets import Sheet, names_photo
 
-MAX_MEGABYTES = 20
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-LABEL_HEADINGS = ("label", "class", "truth", "result", "status", "verdict")  # the surest first
-KIND_HEADINGS = ("kind", "defect", "defect kind", "defect type", "type")
+LABEL_HEADINGS = (
+    *("label", "class", "truth", "groundtruth", "result", "status", "verdict", "finding"),
+    *("ergebnis", "befund", "résultat", "resultado", "判定", "結果", "结果"),
+)
+KIND_HEADINGS = ("kind", "defect", "defectkind", "defecttype", "type")
+NO_LABEL = ("", "?", "na", "#na", "unknown", "tbd")
 
 
-def names_in_table(file: Path, good: Collection[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """The name given to each photo file; and, for each row that gives none, the reason."""
-    rows = _rows(file)
-    columns = list(zip_longest(*rows, fillvalue=""))
-    paths = max(columns, key=lambda column: sum(map(_is_photo, column)), default=())
-    first = next((number for number, cell in enumerate(paths) if _is_photo(cell)), None)
-    if first is None:
+@dataclass(frozen=True, eq=False)
+class Column:
+    number: int  # from 1
+    heading: str
+    cells: Sequence[str]  # from the first row that names a photo
+    values: list[str]  # the different ones, on the rows that name a photo
+
+    @property
+    def name(self) -> str:
+        return self.heading or str(self.number)
+
+    @property
+    def counts_or_measures(self) -> bool:
+        """Whether it holds running numbers, times or sizes, and so no labels."""
+        varied = len(self.values) > max(2, sum(map(bool, self.cells)) // 2)
+        return varied and all(re.search(r"\d", value) for value in self.values)
+
+
+def names_in_table(file: Path, known: Meanings, column: str | None = None) -> Named:
+    """The name given to each photo. `column` is the heading or the number of the labels' column."""
+    named, sources, finder = Named(""), [], _Finder(file.parent)
+    for sheet in sheets.read(file):
+        if any(names_photo(cell) for row in sheet.rows for cell in row):
+            sources.append(_read_sheet(sheet, known, column, finder, named))
+    if not sources:
         raise InspectorError(f"{file} has no column of photo files, such as part-01.png.")
-    others = [column for column in columns if column is not paths and any(column[first:])]
-    labels = _label_column(file, others, first, good)
-    kinds = next((c for c in others if _heading(c, first) in KIND_HEADINGS), labels)
+    named.source = " and ".join(sources)
+    return named
 
-    finder, names, refused = _Finder(file.parent), dict[str, str](), dict[str, str]()
-    contradicted = set()
-    for number in range(first, len(rows)):
-        path, name = paths[number], labels[number]
-        if not (_is_photo(path) or name):  # an empty row, or a remark
+
+def _read_sheet(
+    sheet: Sheet, known: Meanings, column: str | None, finder: "_Finder", named: Named
+) -> str:
+    """Add the sheet's rows to `named`, and say where their labels stand."""
+    first, paths, others = _columns(sheet)
+    labels = _label_column(sheet, others, known, column)
+    kinds = next((c for c in others if key_of(c.heading) in KIND_HEADINGS), labels)
+    rows = zip(paths, labels.cells, kinds.cells, strict=True)
+    for number, (path, name, kind) in enumerate(rows, first + 1):
+        if not (names_photo(path) or name):  # an empty row, or a remark
             continue
+        sheet.require_readable(path + name + kind)
         found = finder.matches(path)
-        if len(found) != 1 or not name:
-            reason = "It has no label." if name == "" else "No photo has that name."
-            if len(found) > 1:
-                reason = "Several photos have that name; give its folder too."
-            refused[f"Row {number + 1} of {file.name} ({path})"] = reason
+        if len(found) == 1 and key_of(name) not in NO_LABEL:
+            named.names.append((found[0], name, "" if key_of(kind) in NO_LABEL else kind))
             continue
-        name = name if label_of(name, good) == GOOD else kinds[number] or name
-        if label_of(names.setdefault(found[0], name), good) != label_of(name, good):
-            contradicted.add(found[0])
-    refused |= dict.fromkeys(sorted(contradicted), "The table gives it different labels.")
-    return {path: name for path, name in names.items() if path not in contradicted}, refused
+        reason = "It has no label." if key_of(name) in NO_LABEL else "No photo has that name."
+        if len(found) > 1:
+            reason = "Several photos have that name; give its folder too."
+        named.refused[f"Row {number} of {sheet.name} ({path})"] = reason
+    heading = f'"{labels.heading}"' if labels.heading else labels.number
+    with_kinds = f', with kinds from "{kinds.heading}"' * (kinds is not labels)
+    return f"column {heading} of {sheet.name}{with_kinds}"
 
 
-def _rows(file: Path) -> list[list[str]]:
-    """With the separator that sets most photo files apart from their labels."""
-    try:
-        if file.stat().st_size > MAX_MEGABYTES * 1e6:
-            raise InspectorError(f"{file} is larger than the limit of {MAX_MEGABYTES} MB.")
-        text = str(charset_normalizer.from_path(file, cp_isolation=ENCODINGS).best() or "")
-    except OSError as error:
-        raise InspectorError(f"{file} cannot be opened: {error.strerror}.") from error
-    try:
-        readings = [
-            [
-                [cell.strip() for cell in row]
-                for row in csv.reader(io.StringIO(text, None), delimiter=d, skipinitialspace=True)
-            ]
-            for d in ";\t,|"
-        ]
-    except csv.Error as error:
-        raise InspectorError(f"{file} is not a CSV table ({error}).") from error
-    return max(readings, key=lambda rows: sum(len(r) > 1 and any(map(_is_photo, r)) for r in rows))
+def _columns(sheet: Sheet) -> tuple[int, Sequence[str], list[Column]]:
+    """The first row that names a photo; from there, the photos' column and the other columns."""
+    columns = list(zip_longest(*sheet.rows, fillvalue=""))
+    counts = [sum(map(names_photo, column)) for column in columns]
+    paths = columns[counts.index(max(counts))]
+    with_photo = [number for number, cell in enumerate(paths) if names_photo(cell)]
+    first, others = with_photo[0], []
+    for number, (cells, count) in enumerate(zip(columns, counts, strict=True), 1):
+        heading = next(filter(None, reversed(cells[:first])), "")
+        values = sorted({plain(cells[row]) for row in with_photo} - {""})
+        if count == max(counts) and "mask" not in plain(heading):
+            if any(_file_name(cells[row]) != _file_name(paths[row]) for row in with_photo):
+                raise InspectorError(
+                    f"Columns {counts.index(count) + 1} and {number} of {sheet.name} both name "
+                    "photos. Keep only the one that the labels belong to."
+                )
+            paths = max(paths, cells, key=lambda column: len(column[first]))  # the fuller path
+        elif values and not all(map(names_photo, values)):
+            others.append(Column(number, heading, cells[first:], values))
+        elif key_of(heading) in LABEL_HEADINGS:  # it is empty, and no other may stand in for it
+            others.append(Column(number, heading, cells[first:], []))
+    return first, paths[first:], others
 
 
-def _is_photo(cell: str) -> bool:
-    return cell.lower().endswith(photos.SUFFIXES)
-
-
-def _heading(column: Sequence[str], first: int) -> str:
-    return next((plain(cell.replace("_", " ")) for cell in reversed(column[:first]) if cell), "")
+def _file_name(cell: str) -> str:
+    return plain(cell).replace("\\", "/").rpartition("/")[2]
 
 
 def _label_column(
-    file: Path, columns: Sequence[Sequence[str]], first: int, good: Collection[str]
-) -> Sequence[str]:
-    headed = ([c for c in columns if _heading(c, first) == name] for name in LABEL_HEADINGS)
-    with_good = [c for c in columns if any(x and label_of(x, good) == GOOD for x in c[first:])]
-    for fitting in (next(headed), with_good, *headed, columns):
-        if len(fitting) == 1:
-            return fitting[0]
-    raise InspectorError(f"It is not clear which column of {file} holds the labels; head it label.")
+    sheet: Sheet, columns: Sequence[Column], known: Meanings, chosen: str | None
+) -> Column:
+    if not columns:
+        raise InspectorError(f"{sheet.name} has no column of labels beside the photo files.")
+    if chosen is None:
+        fitting = [c for c in columns if key_of(c.heading) == "label"]
+        fitting = fitting or _possible_columns(columns, known)
+    else:
+        fitting = [c for c in columns if plain(c.heading) == plain(chosen)]
+        fitting = fitting or [c for c in columns if str(c.number) == chosen]
+        if not fitting:
+            names = ", ".join(column.name for column in columns)
+            raise InspectorError(f"{sheet.name} has no column {chosen} of labels, only: {names}.")
+    if len(fitting) == 1:
+        return fitting[0]
+    alike = len({plain(column.name) for column in fitting}) < len(fitting)
+    choices = {str(c.number) if alike else c.name: c.values for c in fitting}
+    raise UnclearLabelSource(f"column of {sheet.name}", choices)
+
+
+def _possible_columns(columns: Sequence[Column], known: Meanings) -> list[Column]:
+    """Every column that could hold the labels, where none is headed `label`."""
+
+    def has_labels(column: Column) -> bool:
+        return any(map(known.may_be_label, column.values))
+
+    def sorts_parts(column: Column) -> bool:
+        return len(set(map(known.is_good, column.values))) == 2
+
+    headed = [c for c in columns if key_of(c.heading) in LABEL_HEADINGS]
+    kinds = [c for c in columns if key_of(c.heading) in KIND_HEADINGS]
+    rest = [c for c in columns if c not in headed and not c.counts_or_measures]
+    if sorting := list(filter(sorts_parts, headed or rest)):
+        # It tells good parts from others. Only a column that also varies can say otherwise.
+        rest = [c for c in rest if c in sorting or (len(c.values) > 1 and c not in kinds)]
+        rest = list(filter(has_labels, rest)) if headed else rest
+    elif any(len(column.values) > 1 for column in headed):
+        rest = [c for c in rest if has_labels(c) and c not in kinds]
+    return [c for c in columns if c in headed or c in rest] or list(columns)
 
 
 class _Finder:
@@ -101,7 +156,7 @@ class _Finder:
 
     def matches(self, cell: str) -> list[str]:
         cell = cell.replace("\\", "/")
-        if not _is_photo(cell):
+        if not names_photo(cell):
             return []
         # A path to another machine is never followed, since that would contact the machine.
         if not cell.startswith("//") and os.path.isfile(self._folder / cell):

@@ -1,68 +1,160 @@
-"""What people's names for good and defective parts mean, and labels read from folders."""
+"""What people's names for good and defective parts mean. What is not known is asked."""
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
-from pathlib import Path
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
-from inspector import photos
 from inspector.detection.verdict import GOOD as GOOD
 from inspector.errors import InspectorError, UnclearLabels
 
 DEFECTIVE = "defective"
-GOOD_NAMES = (GOOD, "ok", "okay", "pass", "passed", "normal")
-BAD_NAMES = (
-    *(DEFECTIVE, "defect", "ng", "nok", "bad", "fail", "failed", "reject", "rejected", "scrap"),
-    *("anomaly", "abnormal", "not ok", "not good", "no good"),
+# Names are compared by `key_of`, so "O.K." is "ok" and "not_ok" is "notok".
+GOOD_NAMES = frozenset((GOOD, "ok", "okay", "pass", "passed", "normal"))
+BAD_NAMES = frozenset(
+    (
+        *(DEFECTIVE, "defect", "defects", "ng", "nok", "bad", "fail", "failed", "scrap"),
+        *("reject", "rejects", "rejected", "anomaly", "anomalies", "anomalous", "abnormal"),
+        *("notok", "notgood", "nogood"),
+    )
 )
-MVTEC_FOLDERS = {"train", "validation", "test", "ground_truth"}
-LAYOUT = "put good parts in a folder named good, and each kind of defect in a folder beside it"
+# These decide nothing. They only show that a person must be asked.
+PERHAPS_GOOD = frozenset(
+    (
+        *("accept", "accepted", "approved", "conforming", "fine", "perfect", "golden", "none"),
+        *("nodefect", "nodefects", "defectfree", "nondefective", "io", "inordnung", "gut"),
+        *("gutteile", "bon", "bonne", "conforme", "bueno", "buena", "buono", "bom", "goed"),
+        *("dobry", "годен", "良", "良品", "合格", "合格品", "正常", "양품", "정상", "합격"),
+    )
+)
+PERHAPS_BAD = frozenset(
+    (
+        *("damaged", "faulty", "broken", "nonconforming", "ko", "nio", "nichtinordnung"),
+        *("schlecht", "schlechtteile", "ausschuss", "fehler", "defekt", "mauvais", "défaut"),
+        *("rebut", "nonconforme", "malo", "defecto", "defectuoso", "scarto", "брак", "不良"),
+        *("不良品", "不合格", "不合格品", "異常", "异常", "缺陷", "불량", "불합격"),
+    )
+)
+CODE = re.compile(r"\d+|true|false|yes|no|y|n")  # means good in one table and bad in the next
 
 
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """Names that differ only in letter case, spacing or how Unicode writes them are the same."""
     return unicodedata.normalize("NFKC", " ".join(name.split())).lower()
 
 
-def label_of(name: str, good: Collection[str] = ()) -> str:
-    if not (label := plain(name)):
-        raise InspectorError("A label is good, or the name of a kind of defect.")
-    return GOOD if label in (*GOOD_NAMES, *map(plain, good)) else label
+@lru_cache(maxsize=4096)
+def key_of(name: str) -> str:
+    """A word without its dots, dashes and spaces. Signs and numbers, such as -1, stay whole."""
+    name = plain(name)
+    return re.sub(r"[\s._/-]+", "", name) if re.search(r"[^\W\d_]", name) else name
 
 
-def understand(
-    names: Mapping[str, str], good: Collection[str] | None, known: Collection[str | None]
-) -> dict[str, str]:
-    """From the name that each photo has been given to its label.
+@lru_cache(maxsize=4096)
+def _words_in(name: str) -> frozenset[str]:
+    """The name's key, its words, and its key without numbers."""
+    parts = *re.split(r"[\W\d_]+", plain(name)), re.sub(r"\d+", "", key_of(name))
+    return frozenset((key_of(name), *parts))
 
-    `good` is a person's answer to which names mean good. `known` labels are in use already.
-    """
-    found = sorted({plain(name) for name in names.values()})
+
+def _is_code(name: str) -> bool:
+    return bool(CODE.fullmatch(re.sub(r"\W", "", key_of(name)) or "0"))
+
+
+@dataclass(frozen=True)
+class Meanings:
+    """The names whose meaning a project knows, beside the usual ones. Both hold keys."""
+
+    good: frozenset[str] = frozenset()
+    defects: frozenset[str] = frozenset()
+
+    def with_good(self, names: Iterable[str]) -> "Meanings":
+        return replace(self, good=self.good | set(map(key_of, names)))
+
+    def is_good(self, name: str) -> bool:
+        return key_of(name) in GOOD_NAMES or key_of(name) in self.good
+
+    def is_defect(self, name: str) -> bool:
+        if self.is_good(name):
+            return False
+        in_use = key_of(name) in self.defects and not (_is_code(name) or self.may_be_good(name))
+        return in_use or key_of(name) in BAD_NAMES
+
+    def may_be_good(self, name: str) -> bool:
+        if key_of(name) in BAD_NAMES | PERHAPS_BAD:
+            return self.is_good(name)
+        return not _words_in(name).isdisjoint(GOOD_NAMES | PERHAPS_GOOD | self.good)
+
+    def may_be_defect(self, name: str) -> bool:
+        if self.is_good(name) or key_of(name) in PERHAPS_GOOD:
+            return False
+        return self.is_defect(name) or not _words_in(name).isdisjoint(BAD_NAMES | PERHAPS_BAD)
+
+    def may_be_label(self, name: str) -> bool:
+        return self.may_be_good(name) or self.may_be_defect(name)
+
+    def label_of(self, name: str) -> str:
+        """The label for a name that a person has typed."""
+        if not plain(name):
+            raise InspectorError("A label is good, or the name of a kind of defect.")
+        if key_of(name) in PERHAPS_GOOD and not self.is_good(name):
+            raise InspectorError(
+                f"{name} could mean a good part or a kind of defect. Say good, or give the defect "
+                "another name."
+            )
+        return GOOD if self.is_good(name) else plain(name)
+
+
+@dataclass
+class Named:
+    """What a folder or a table calls each photo, before anything is made of the names."""
+
+    source: str  # where the names stand, such as: the column "result"
+    names: list[tuple[str, str, str]] = field(default_factory=list)  # file, name, kind of defect
+    refused: dict[str, str] = field(default_factory=dict)  # the reason, by row
+
+
+@dataclass(frozen=True)
+class Labelled:
+    labels: dict[str, str]  # by photo file
+    refused: dict[str, str]
+    good_names: list[str]  # the names that were taken to mean a good part
+    answered: dict[str, bool]  # by key: whether a person said good, where that holds next time too
+
+
+def understand(named: Named, good: Collection[str] | None, known: Meanings) -> Labelled:
+    """Give each photo its label. `good` is a person's answer to which names mean a good part."""
+    found, answered = sorted({plain(name) for _, name, _ in named.names}), {}
     if good is None:
-        unknown = [name for name in found if name not in (*GOOD_NAMES, *BAD_NAMES, *known)]
-        has_good = any(name in GOOD_NAMES for name in found)
-        alone = len(found) == 1 and not re.fullmatch(r"\d+|true|false|yes|no", found[0])
-        hinted = any({GOOD, "ok"} & set(re.split(r"[\W\d_]+", name)) for name in unknown)
-        if hinted or (unknown and not has_good and not alone):
-            raise UnclearLabels(found)
-    elif absent := [name for name in good if plain(name) not in found]:
-        raise InspectorError(f"There is no label {absent[0]}, only: {', '.join(found)}.")
-    return {path: label_of(name, good or ()) for path, name in names.items()}
+        unknown = [name for name in found if not (known.is_good(name) or known.is_defect(name))]
+        sure = [name for name in found if known.is_good(name)]
+        # Beside a name that means good, any other is a kind of defect unless it hints at more.
+        if any(not sure or known.may_be_good(name) or _is_code(name) for name in unknown):
+            raise UnclearLabels(found, sure)
+    else:
+        require_among(good, found)
+        known = Meanings().with_good(good)  # the answer overrules an earlier one
+        lasting = (name for name in found if not _is_code(name) and not re.search(r"\d", name))
+        keys = set(map(key_of, lasting)) - GOOD_NAMES - BAD_NAMES
+        answered = {key: key in known.good for key in keys}
+
+    labels, contradicted = dict[str, str](), set()
+    for path, name, kind in named.names:
+        # A kind only names the defect. It never makes a part good.
+        label = plain(name if not kind or known.may_be_good(kind) else kind)
+        label = GOOD if known.is_good(name) else label
+        if labels.setdefault(path, label) != label:
+            contradicted.add(path)
+    return Labelled(
+        {path: label for path, label in labels.items() if path not in contradicted},
+        named.refused | dict.fromkeys(sorted(contradicted), "The table gives it different labels."),
+        [name for name in found if known.is_good(name)],
+        answered,
+    )
 
 
-def names_in_folder(folder: Path) -> dict[str, str]:
-    """For each photo file, the name of its folder directly under `folder`."""
-    inner = {plain(path.name): path for path in folder.glob("[!.]*") if path.is_dir()}
-    if "test" in inner and set(inner) <= MVTEC_FOLDERS:
-        return names_in_folder(inner["test"])
-    names, own = {}, folder.absolute().name
-    for path in photos.find(folder):
-        folders = Path(path).relative_to(folder).parts[:-1]
-        if not folders and (inner or plain(own) not in (*GOOD_NAMES, *BAD_NAMES)):
-            raise InspectorError(f"{path} has no label; {LAYOUT}.")
-        good = [plain(name) in GOOD_NAMES for name in folders]
-        if any(good) and not good[0]:
-            deeper = Path(folder, *folders[: good.index(True)])
-            raise InspectorError(f"The folder of good parts lies deeper; choose {deeper} instead.")
-        names[path] = folders[0] if folders else own
-    return names
+def require_among(answer: Collection[str], names: Collection[str]) -> None:
+    if absent := [name for name in answer if key_of(name) not in set(map(key_of, names))]:
+        raise InspectorError(f"There is no label {absent[0]}, only: {', '.join(names)}.")

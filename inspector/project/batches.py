@@ -1,16 +1,19 @@
 """The photos of good parts that training uses, in named batches."""
 
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from sqlite3 import Connection
 
 from inspector import photos
 from inspector.errors import InspectorError
+from inspector.evaluation.label_folders import good_photos
+from inspector.evaluation.labels import Meanings, key_of
 from inspector.photos import Array
 from inspector.progress import OnProgress, silent
 from inspector.project.base import Base, Sources
-from inspector.storage import album, batches, versions
+from inspector.storage import album, batches, label_names, versions
 from inspector.storage.album import Intake, Photo
 from inspector.storage.batches import Batch
 from inspector.storage.files import workspace
@@ -50,15 +53,24 @@ class Batches(Base):
         return found[0]
 
     def add_photos(
-        self, sources: Sources, batch: str | None = None, on_progress: OnProgress = silent
+        self,
+        sources: Sources,
+        batch: str | None = None,
+        on_progress: OnProgress = silent,
+        *,
+        good: Collection[str] | None = None,
     ) -> Intake:
-        """Add photos of good parts to the named batch, or to a new one named after their folder."""
-        paths = photos.find(sources)
+        """Add photos of good parts to the named batch, or to a new one named after their folder.
+
+        Raises `UnclearLabels` if folder names suggest defective parts, until `good` names the
+        folders of good parts.
+        """
+        paths, left_out = self._good_photos(sources, good)
         with workspace(self._database) as work:
             intake = self._take_in(dict.fromkeys(paths), work, on_progress)
             with self._database.writing() as sql:
                 self._keep_batch(sql, intake, batch, paths)
-        return intake
+        return replace(intake, left_out=left_out)
 
     def add_frame(self, pixels: Array, name: str, batch: str) -> Intake:
         """Add a camera's BGR frame of a good part."""
@@ -79,6 +91,18 @@ class Batches(Base):
     def rename_batch(self, name: str, new_name: str) -> None:
         with self._database.writing() as sql:
             batches.rename(sql, name, new_name)
+
+    def _meanings(self) -> Meanings:
+        """The names that a person has called good, and the kinds of defect in the holdout."""
+        with self._database.reading() as sql:
+            good, kinds = label_names.good(sql), album.labels(sql)
+        return Meanings(good, frozenset(map(key_of, kinds)))
+
+    def _good_photos(
+        self, sources: Sources, good: Collection[str] | None
+    ) -> tuple[list[str], dict[str, int]]:
+        good = [good] if isinstance(good, str) else good
+        return good_photos(photos.each_path(sources), good, self._meanings())
 
     def _usual_photo(self, number: int | None) -> Photo:
         """One that the version was trained on, and did not find odd."""

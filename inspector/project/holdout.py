@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -11,12 +12,13 @@ from inspector.detection.detector import Detector
 from inspector.errors import InspectorError
 from inspector.evaluation import experiment, goals, labels
 from inspector.evaluation.holdout import Holdout, Report, Scored
+from inspector.evaluation.label_folders import names_in_folder
 from inspector.photos import PathLike
 from inspector.progress import OnProgress, silent, working
 from inspector.project.base import Sources
 from inspector.project.batches import Batches
 from inspector.settings import Goal
-from inspector.storage import album, options, thresholds, versions
+from inspector.storage import album, label_names, options, thresholds, versions
 from inspector.storage.album import Intake, Photo
 from inspector.storage.files import workspace
 from inspector.storage.versions import Scores
@@ -31,26 +33,30 @@ class Holdouts(Batches):
         source: PathLike,
         good: Collection[str] | None = None,
         on_progress: OnProgress = silent,
+        *,
+        labels_in: str | None = None,
     ) -> Intake:
-        """Add the photos of a folder of labelled folders, of an MVTec set, or of a CSV file.
+        """Add the photos of a folder of labelled folders, of an MVTec set, or of a table.
 
-        Raises `UnclearLabels` until `good` says which labels mean a good part, if that is unclear.
+        Nothing is guessed. `UnclearLabelSource` asks for the column or the level of folders that
+        holds the labels, as `labels_in`. `UnclearLabels` asks for those that mean `good`.
         """
-        labelled, refused = self._labels_in(source, good)
-        intake = self._add_labelled(labelled, on_progress)
-        intake.refused |= refused
-        return intake
+        found, place = self._read_labels(source, good, labels_in)
+        intake = self._add_labelled(found.labels, on_progress, found.answered)
+        refused = intake.refused | found.refused
+        return replace(intake, refused=refused, label_source=place, good_names=found.good_names)
 
     def label_photos(
         self, sources: Sources, label: str, on_progress: OnProgress = silent
     ) -> Intake:
         """Add photos to the holdout, all as good or as one kind of defect."""
-        labelled = dict.fromkeys(photos.find(sources), labels.label_of(label))
-        return self._add_labelled(labelled, on_progress)
+        labelled = dict.fromkeys(photos.find(sources), self._meanings().label_of(label))
+        return self._add_labelled(labelled, on_progress, {})
 
     def relabel(self, photo_id: str, label: str) -> None:
+        label = self._meanings().label_of(label)
         with self._database.writing() as sql:
-            album.relabel(sql, photo_id, labels.label_of(label))
+            album.relabel(sql, photo_id, label)
 
     def holdout(self, number: int | None = None, on_progress: OnProgress = silent) -> Holdout:
         """The holdout as a version scores it; the active one unless `number` is given."""
@@ -75,6 +81,8 @@ class Holdouts(Batches):
         new: PathLike | None = None,
         good: Collection[str] | None = None,
         on_progress: OnProgress = silent,
+        *,
+        labels_in: str | None = None,
     ) -> experiment.Experiment:
         """Judge good and defective parts under the holdout's conditions and under new ones.
 
@@ -86,39 +94,41 @@ class Holdouts(Batches):
         with tempfile.TemporaryDirectory() as work:
             own = None
             if new is not None:
-                labelled, refused = self._labels_in(new, good)
-                copies = album.copy_in(labelled, Path(work), on_progress)
-                refused |= {str(path): c for path, c in copies.items() if isinstance(c, str)}
-                for path, reason in refused.items():
+                found, _ = self._read_labels(new, good, labels_in)
+                copies = album.copy_in(found.labels, Path(work), on_progress)
+                unread = {path: c for path, c in copies.items() if isinstance(c, str)}
+                for path, reason in (found.refused | unread).items():
                     raise InspectorError(f"{path}: {reason}")
                 own = [copy for copy in copies.values() if isinstance(copy, Photo)]
             detector = self._detector(version.number)
             return experiment.run(detector, version.threshold, old, own, on_progress)
 
-    def _labels_in(
-        self, source: PathLike, good: Collection[str] | None
-    ) -> tuple[dict[str, str], dict[str, str]]:
-        """The label of each photo file, and the reason for each table row that names none."""
-        good, refused = [good] if isinstance(good, str) else good, dict[str, str]()
+    def _read_labels(
+        self, source: PathLike, good: Collection[str] | None, labels_in: str | None
+    ) -> tuple[labels.Labelled, str]:
+        """The labels, and where they stand."""
+        good, known = [good] if isinstance(good, str) else good, self._meanings()
         if os.path.isdir(source):
-            names = labels.names_in_folder(Path(source))
+            named = names_in_folder(Path(source), known.with_good(good or ()), labels_in)
         elif not os.path.exists(source):
             raise InspectorError(f"There is no folder or table {source}.")
-        elif os.fspath(source).lower().endswith((*photos.SUFFIXES, ".xls", ".xlsx", ".ods")):
-            raise InspectorError(f"{source} is neither a folder of labelled photos nor a CSV file.")
+        elif photos.is_photo(os.path.basename(source)):
+            raise InspectorError(f"{source} is neither a folder of labelled photos nor a table.")
         else:
             from inspector.evaluation.label_table import names_in_table  # slow to load
 
-            names, refused = names_in_table(Path(source), good or ())
-        known = {photo.label for photo in self.holdout_photos()}
-        return labels.understand(names, good, known), refused
+            named = names_in_table(Path(source), known.with_good(good or ()), labels_in)
+        return labels.understand(named, good, known), named.source
 
-    def _add_labelled(self, labelled: Mapping[str, str], on_progress: OnProgress) -> Intake:
+    def _add_labelled(
+        self, labelled: Mapping[str, str], on_progress: OnProgress, answered: Mapping[str, bool]
+    ) -> Intake:
         with workspace(self._database) as work:
             intake = self._take_in(labelled, work, on_progress)
             scores = self._active_scores(intake.added, on_progress)
             with self._database.writing() as sql:
                 album.keep(sql, self.folder, intake)
+                label_names.remember(sql, answered)
                 for number, new in scores.items():
                     versions.record_scores(sql, number, new)
                     if options.read(sql).pin is None:

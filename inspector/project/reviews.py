@@ -6,7 +6,7 @@ from typing import Literal
 
 from inspector.errors import InspectorError
 from inspector.evaluation import lasting
-from inspector.evaluation.labels import GOOD, label_of
+from inspector.evaluation.labels import GOOD
 from inspector.photos import Stamp
 from inspector.progress import OnProgress, silent
 from inspector.project.holdout import Holdouts
@@ -36,7 +36,7 @@ class Reviews(Holdouts):
         The verdicts stay on record. A second review takes back what the first one queued.
         """
         ids = [inspections] if isinstance(inspections, int) else list(dict.fromkeys(inspections))
-        label, stamps = label_of(label), {key: self.stamp(key) for key in ids}
+        label, stamps = self._meanings().label_of(label), {key: self.stamp(key) for key in ids}
         if queue not in (None, "training", "holdout"):
             raise InspectorError(f"A photo is queued for training or holdout, not for {queue}.")
         if queue == "training" and label != GOOD:

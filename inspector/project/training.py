@@ -1,12 +1,11 @@
 """Making versions, comparing them, and choosing the one that judges."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from sqlite3 import Connection
 
-from inspector import photos
 from inspector.detection.detector import Detector
 from inspector.detection.zones import Zone
 from inspector.errors import InspectorError
@@ -45,6 +44,7 @@ class Versions(Thresholds):
         settings: Settings | None = None,
         *,
         batch: str | None = None,
+        good: Collection[str] | None = None,
         activate: bool = False,
         afresh: bool = False,
         backbone: PathLike | None = None,
@@ -54,24 +54,25 @@ class Versions(Thresholds):
 
         Without `settings`, those of the active version stay. Unless `afresh`, a few more photos are
         learned on top of an earlier version. `backbone` is a folder with the pretrained weights.
+        `good` is as in `add_photos`.
         """
         from inspector.training.pretrained import find_weights
 
-        paths, settings = photos.find(sources), settings or self.settings()
+        (paths, left_out), settings = self._good_photos(sources, good), settings or self.settings()
         if batch is not None:
             self._require_included(batch)
         with workspace(self._database) as work:
             intake = self._take_in(dict.fromkeys(paths), work, on_progress)
             # In the order of their content, so that names do not shape the model.
-            good = sorted([*self.training_photos(), *intake.added], key=lambda photo: photo.id)
-            _require_enough(good, intake)
+            chosen = sorted([*self.training_photos(), *intake.added], key=lambda photo: photo.id)
+            _require_enough(chosen, intake)
             weights = find_weights(backbone, on_progress)
 
             from inspector.training import pipeline, plan
 
             zones, known = list(self.zones().values()), self._photos()
-            order = plan.Order(good, settings, weights, [(z, known[z.photo]) for z in zones])
-            earlier = None if afresh else self._head_start(good, settings, zones)
+            order = plan.Order(chosen, settings, weights, [(z, known[z.photo]) for z in zones])
+            earlier = None if afresh else self._head_start(chosen, settings, zones)
             if earlier and settings.model == STANDARD:
                 with self._database.reading() as sql:
                     roles = versions.photos_of(sql, earlier.version.number)
@@ -87,14 +88,14 @@ class Versions(Thresholds):
             with self._database.writing() as sql:
                 self._keep_batch(sql, intake, batch, paths)
                 active = [version for version in versions.every(sql) if version.active]
-                ids = [photo.id for photo in good]
+                ids = [photo.id for photo in chosen]
                 on = earlier.version.number if earlier and outcome.built_on_base else None
                 number = versions.add(sql, self.folder, trained, outcome, ids, settings, zones, on)
                 versions.record_scores(sql, number, scores)
                 self._give_threshold(sql, number, outcome.first_threshold, *active)
                 if activate or not active:
                     versions.activate(sql, number)
-        return Training(self.version(number), intake)
+        return Training(self.version(number), replace(intake, left_out=left_out))
 
     def settings(self) -> Settings:
         """Those of the active version, or else the defaults."""

@@ -48,6 +48,9 @@ class Intake:
     added: list[Photo] = field(default_factory=list)
     duplicates: int = 0  # already there, in the same role
     refused: dict[str, str] = field(default_factory=dict)  # the reason, by path
+    left_out: dict[str, int] = field(default_factory=dict)  # photos, by folder that is not good
+    label_source: str | None = None  # the column or the folders that the labels were read from
+    good_names: list[str] = field(default_factory=list)  # the labels taken to mean a good part
 
 
 def every(sql: Connection, project: Path) -> dict[str, Photo]:
@@ -61,6 +64,11 @@ def every(sql: Connection, project: Path) -> dict[str, Photo]:
         key: Photo(key, folder / Path(file).name, name, (width, height), white, label, batch)
         for key, file, name, width, height, white, label, batch in rows
     }
+
+
+def labels(sql: Connection) -> set[str]:
+    """The labels in the holdout."""
+    return {label for (label,) in sql.execute("SELECT DISTINCT label FROM photos") if label}
 
 
 def in_versions(sql: Connection) -> set[str]:

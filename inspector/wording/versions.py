@@ -16,7 +16,10 @@ ZONE_NAMES = {"ignore": "Ignored", "part": "Added to the part", "background": "N
 
 def about_intake(intake: Intake) -> str:
     labels = Counter(photo.label for photo in intake.added if photo.label)
-    kinds = ", ".join(f"{number} {label}" for label, number in labels.items())
+    kinds = ", ".join(
+        f"{number} {label}" if label[0].isalpha() else f'{number} "{label}"'
+        for label, number in labels.items()
+    )
     text = f"Added {count(len(intake.added), 'photo')}" + (f" ({kinds})" if kinds else "")
     batch = next((photo.batch for photo in intake.added), None)
     text += f" to the batch {batch}." if batch else "."
@@ -24,6 +27,12 @@ def about_intake(intake: Intake) -> str:
         text += f" Skipped {count(intake.duplicates, 'duplicate')}."
     if intake.refused:
         text += f" {len(intake.refused):,} could not be used."
+    if intake.left_out:
+        text += f" Left out {count(sum(intake.left_out.values()), 'photo')} that may be defective"
+        text += f", in {', '.join(intake.left_out)}."
+    if intake.label_source:
+        names = ", ".join(f'"{name}"' for name in intake.good_names) or "none of them"
+        text += f" The labels come from {intake.label_source}; good means {names}."
     return text
 
 

@@ -71,12 +71,40 @@ def test_unclear_folders_are_asked_about_and_labels_corrected_by_key(
     for old, new in (("good", "Brauchbar"), ("chip", "Kerbe")):
         shutil.copytree(drawn / "holdout" / old, tmp_path / "labelled" / new)
     user.drop(page := user.open(project, "threshold"), tmp_path / "labelled")
-    assert page.bar.message.text() == "Added 14 photos (12 good, 2 kerbe)."
+    assert page.bar.message.text() == (
+        "Added 14 photos (12 good, 2 kerbe). The labels come from the folder names; good means "
+        '"brauchbar".'
+    )
     assert page.in_view.is_good
     user.press("D")
     assert page.tiles.escapes.text() == "1 of 3"
     user.press("Del")
     assert len(project.holdout_photos()) == 13
+
+
+def test_an_unclear_column_and_a_mixed_training_folder_are_asked_about(
+    user, project, drawn, tmp_path, monkeypatch
+):
+    def answer(dialog):
+        choices = dialog.findChild(dialogs.QListWidget)
+        asked.append([choices.item(n).text() for n in range(choices.count())])
+        if not dialog.ok.isEnabled():
+            choices.setCurrentRow(1)
+        elif asked[-1] == ["0", "1"]:
+            choices.item(0).setCheckState(Qt.CheckState.Checked)
+        return dialog.ok.isEnabled()
+
+    asked = []
+    monkeypatch.setattr(dialogs.Dialog, "exec", answer)
+    for old, new in (("good", "normal"), ("chip", "anomaly")):
+        shutil.copytree(drawn / "holdout" / old, tmp_path / "mixed" / new)
+    table = tmp_path / "mixed/labels.csv"
+    table.write_text("file,exposure,result\ngood-01.jpg,normal,0\nchip-1.jpg,normal,1\n")
+    user.drop(user.open(project, "threshold"), table)
+    assert [photo.label for photo in project.holdout_photos()] == ["good", "1"]
+    user.drop(user.turn_to("train"), tmp_path / "mixed")
+    assert len(project.training_photos()) == 30 + 11
+    assert asked == [["exposure:   normal", "result:   0, 1"], ["0", "1"], ["anomaly", "normal"]]
 
 
 def test_the_four_sets_as_a_table_and_a_plot(user, labelled):

@@ -37,7 +37,7 @@ from inspector.storage.versions import Version
 
 EMPTY = (
     "To see what a threshold does, add labelled photos that are not in training.\n\n"
-    "Drop a folder that holds a folder named good and one for each kind of defect, or a CSV file "
+    "Drop a folder that holds a folder named good and one for each kind of defect, or a table "
     "of photos and labels.\nOr label by key: on the Inspect page, choose “Add to the holdout”, and "
     "press G or D."
 )
@@ -88,7 +88,7 @@ class ThresholdPage(Page):
         self.caption.setMinimumWidth(1)
         self._editing = (
             button("Add folder…", self.choose_folder, keys="Ctrl+Shift+O"),
-            button("Add CSV…", self._choose_table, keys="Ctrl+O"),
+            button("Add table…", self._choose_table, keys="Ctrl+O"),
             button("Empty", self._empty),
             button("G  Good", partial(self._relabel, GOOD), keys="G"),
             button("D  Defective", partial(self._relabel, DEFECTIVE), keys="D"),
@@ -149,7 +149,7 @@ class ThresholdPage(Page):
         if len(paths) == 1:
             self.start_labelled(partial(self.project.add_holdout, paths[0]))
         else:
-            self.bar.complain("Drop the one folder or CSV file that holds all labelled photos.")
+            self.bar.complain("Drop the one folder or table that holds all labelled photos.")
 
     def propose(self, threshold: float, goal: Goal | None = None) -> None:
         """Show what this threshold would do."""
@@ -252,7 +252,7 @@ class ThresholdPage(Page):
 
     def _choose_table(self) -> None:
         if file := QFileDialog.getOpenFileName(
-            self, "Choose labels", "", "CSV (*.csv *.txt *.tsv)"
+            self, "Choose labels", "", "Tables (*.csv *.xlsx *.xlsm *.txt *.tsv)"
         )[0]:
             self.receive([file])
 

@@ -104,7 +104,7 @@ class TrainPage(Page):
         self._enable()
 
     def receive(self, paths: list[str]) -> None:
-        self.job.start(partial(self.project.add_photos, paths, None))
+        self.start_labelled(partial(self.project.add_photos, paths))
 
     def _enable(self) -> None:
         idle, count = not self.job.running, len(self.grid.tiles)
@@ -149,10 +149,10 @@ class TrainPage(Page):
             f"The weights come from {folder}." if folder else "The weights are downloaded once."
         )
 
-    def _finish(self, answer: Intake | Training | None) -> None:
+    def _finish(self, answer: object) -> None:
         if isinstance(answer, Intake):
             self.bar.tell(answer)
-        elif answer:
+        elif isinstance(answer, Training):
             version = answer.version
             then = (
                 "Go to Inspect to judge photos"

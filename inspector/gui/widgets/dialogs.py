@@ -1,6 +1,5 @@
 """The few questions that the window asks."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -16,6 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from inspector.errors import UnclearLabels, UnclearLabelSource
+from inspector.evaluation.labels import GOOD_NAMES, key_of
 from inspector.gui.widgets.basics import Part, TextTable, column, label
 
 KEYS = (
@@ -77,18 +78,35 @@ def ask_pin(parent: QWidget, prompt: str) -> str | None:
     return pin if given else None
 
 
-def ask_good(parent: QWidget, labels: Sequence[str]) -> list[str] | None:
+def ask_good(parent: QWidget, unclear: UnclearLabels) -> list[str] | None:
     """The labels that mean a good part; None if the person cancels."""
     choices = QListWidget()
-    items = [QListWidgetItem(name, choices) for name in labels]
+    items = [QListWidgetItem(name, choices) for name in unclear.labels]
     for item in items:
-        item.setCheckState(Qt.CheckState.Unchecked)
-    text = label(
-        "Tick the labels that mean a good part. The others are kinds of defect.", wrap=True
-    )
-    if not Dialog(parent, "Which parts are good?", text, choices).exec():
+        known = item.text() in unclear.good
+        item.setCheckState(Qt.CheckState.Checked if known else Qt.CheckState.Unchecked)
+        if key_of(item.text()) in GOOD_NAMES:
+            item.setFlags(Qt.ItemFlag.NoItemFlags)
+    text = "Tick the labels that mean a good part. The others are kinds of defect."
+    if unclear.for_training:
+        text = "Training takes only good parts. Tick their folders; the others are left out."
+    if not Dialog(parent, "Which parts are good?", label(text, wrap=True), choices).exec():
         return None
     return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
+
+
+def ask_label_source(parent: QWidget, unclear: UnclearLabelSource) -> str | None:
+    """The column or level of folders that holds the labels; None if the person cancels."""
+    choices, names = QListWidget(), list(unclear.choices)
+    choices.addItems([f"{name}:   {values}" for name, values in unclear.choices.items()])
+    text = label(f"Which {unclear.what} says whether a part is good?", wrap=True)
+    dialog = Dialog(parent, "Where are the labels?", text, choices)
+    dialog.ok.setEnabled(False)  # nothing is chosen for the person
+    choices.itemSelectionChanged.connect(
+        lambda: dialog.ok.setEnabled(bool(choices.selectedItems()))
+    )
+    dialog.resize(480, 260)
+    return names[choices.currentRow()] if dialog.exec() else None
 
 
 def ask_file(parent: QWidget, title: str, name: str) -> str:

@@ -1,6 +1,7 @@
 """What the pages of an open project have in common."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -8,7 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from inspector import photos
-from inspector.errors import InspectorError, UnclearLabels
+from inspector.errors import InspectorError, UnclearLabels, UnclearLabelSource
 from inspector.gui.jobs import Job
 from inspector.gui.widgets import dialogs
 from inspector.gui.widgets.basics import column, hint
@@ -21,8 +22,6 @@ UNTRAINED = {
     False: "Nothing is trained yet.\n\nGo to the Train page, and add photos of good parts.",
     True: "This project is not trained yet.\n\nAsk an engineer to train it.",
 }
-
-LabelledWork = Callable[[list[str] | None, OnProgress], Any]  # takes the labels that mean good
 
 
 class Page(QWidget):
@@ -41,7 +40,7 @@ class Page(QWidget):
         self.bar = JobBar(self.job, meter)
         self._untrained = hint("")
         self._body = QStackedWidget()
-        self._labelled_work: LabelledWork | None = None
+        self._labelled_work: Callable[..., Any] | None = None
         self.job.done.connect(self._ask_if_unclear)
         self.job.running_changed.connect(self._keep_focus)
 
@@ -75,13 +74,16 @@ class Page(QWidget):
             self.bar.complain(str(error))
         self.changed.emit()
 
-    def start_labelled(self, work: LabelledWork, good: list[str] | None = None) -> None:
-        """Start work on labelled photos, and ask which are good if that turns out to be unclear."""
+    def start_labelled(self, work: Callable[..., Any]) -> None:
+        """Start work on labelled photos, and ask about whatever turns out to be unclear.
+
+        `work` takes `on_progress`, and the answers as `good` and `labels_in`.
+        """
 
         def attempt(report: OnProgress) -> Any:
             try:
-                return work(good, report)
-            except UnclearLabels as unclear:
+                return work(on_progress=report)
+            except (UnclearLabels, UnclearLabelSource) as unclear:
                 return unclear
 
         self._labelled_work = work
@@ -113,8 +115,11 @@ class Page(QWidget):
         if running and self.isVisible():
             self.setFocus()
 
-    def _ask_if_unclear(self, answer: object) -> None:
-        if isinstance(answer, UnclearLabels) and self._labelled_work:
-            good = dialogs.ask_good(self, answer.labels)
-            if good is not None:
-                self.start_labelled(self._labelled_work, good)
+    def _ask_if_unclear(self, unclear: object) -> None:
+        answer: dict[str, Any] = {}
+        if isinstance(unclear, UnclearLabels):
+            answer = {"good": dialogs.ask_good(self, unclear)}
+        elif isinstance(unclear, UnclearLabelSource):
+            answer = {"labels_in": dialogs.ask_label_source(self, unclear)}
+        if answer and None not in answer.values() and self._labelled_work:
+            self.start_labelled(partial(self._labelled_work, **answer))
