@@ -32,7 +32,10 @@ def test_holdout_and_threshold(command, project, drawn):
 
     assert report()["auroc"] is None
     assert command("threshold", project.folder, "--max-escapes", 0).returncode == 1
-    assert command("holdout", project.folder, drawn / "holdout").returncode == 0
+    report("--set", 0.5)
+    done = command("holdout", project.folder, drawn / "holdout")
+    assert (done.returncode, "in place of 0.500" in done.stdout) == (0, True)
+    assert report("--balanced", "--dry-run")["threshold_in_use"] == 0.5
     expected = {
         "threshold": 40,
         "good": 12,
@@ -64,8 +67,8 @@ def test_goals_log_undo_and_lock(command, labelled):
     assert "locked" in run("--undo").stderr
     assert run("--undo", "--pin", "2468").returncode == 0
     log = rows(run("--log", "--json"))
-    assert [(row["new_review"], row["note"]) for row in log[2:]] == [(9, "audit"), (None, "Undo")]
-    assert log[2]["who"] == "QA"
+    assert [(row["new_review"], row["note"]) for row in log[1:]] == [(9, "audit"), (None, "Undo")]
+    assert log[1]["who"] == "QA"
 
 
 def test_from_a_lasting_shift_to_a_new_version(command, labelled, dim_photos, tmp_path):

@@ -1,11 +1,13 @@
 """The commands that measure a version on labelled photos, and set its threshold."""
 
 from argparse import Namespace
+from contextlib import suppress
 from dataclasses import asdict
 
 from inspector import wording
-from inspector.cli.console import print_json, print_table, progress_shown, tell
+from inspector.cli.console import print_json, print_table, progress_shown, say, tell
 from inspector.errors import InspectorError
+from inspector.evaluation.holdout import Proposal
 from inspector.project import Project
 from inspector.settings import Goal
 
@@ -22,7 +24,24 @@ def holdout(options: Namespace) -> bool:
     complete = tell(intake)
     if project.versions():
         print(wording.about_threshold(project.version()), wording.about_errors(project.report()))
+        with suppress(InspectorError):  # the holdout lacks a side that the goal needs
+            _propose(project.propose_threshold())
     return complete
+
+
+def _propose(proposal: Proposal) -> None:
+    print(wording.about_proposal(proposal))
+    if proposal.after.threshold != proposal.before.threshold:
+        print(wording.about_move(proposal.before, proposal.after))
+        goal = proposal.goal
+        option = {
+            "balanced": "--balanced",
+            "false_rejects": f"--max-false-rejects {goal.value:g}",
+            "escapes": f"--max-escapes {goal.value:g}",
+            "f1": "--best-f1",
+            "cost": f"--least-cost {goal.value:g} --defect-rate {goal.defect_rate:g}",
+        }[goal.kind]
+        say(f"To apply it: inspector threshold PROJECT {option}")
 
 
 def threshold(options: Namespace) -> bool:
@@ -102,6 +121,7 @@ def _show(
 ) -> None:
     labelled, locked = project.holdout(), project.options().pin is not None
     figures, estimate = labelled.report(value, review), labelled.cross_validated(value, goal)
+    in_use = project.version().threshold
     if options.json:
         rates = {"false_reject": figures.false_reject_rate, "escape": figures.escape_rate}
         crossed = estimate and {"false_rejects": estimate[0].count, "escapes": estimate[1].count}
@@ -109,11 +129,11 @@ def _show(
             asdict(figures)
             | {f"{name}_interval": r.interval if r.among else None for name, r in rates.items()}
             | {"cross_validated": crossed, "line": figures.on_the_line(defect_rate)}
-            | {"locked": locked}
+            | {"locked": locked, "threshold_in_use": in_use}
         )
         return
     if options.dry_run:
-        print(f"Threshold {value:.3f} is not applied. {wording.about_errors(figures)}")
+        print(wording.about_move(labelled.report(in_use), figures))
     else:
         about = wording.about_threshold(project.version()) + " It is locked." * locked
         print(about, wording.about_errors(figures))

@@ -15,6 +15,9 @@ from inspector.photos import Array, Size
 SCENE, BACKBONE, DETAIL = "scene.onnx", "backbone.onnx", "detail.onnx"
 CALIBRATION = "calibration.json"
 SKETCHES = "sketches.npy"  # of the training photos, in the order of their ids
+# Of good parts' log scores, from their median to the first threshold. Their tail is long, so a few
+# percent lie beyond.
+DEVIATIONS = 2.15
 
 
 @dataclass(frozen=True)

@@ -4,44 +4,56 @@ from collections.abc import Callable
 
 import numpy as np
 
+from inspector.detection.calibration import DEVIATIONS
 from inspector.errors import InspectorError
 from inspector.evaluation.ranks import Ranks
 from inspector.evaluation.rates import Rate
 from inspector.settings import Goal
 
-FEWEST_TO_BALANCE = 5  # photos of each side; fewer say less than the first threshold does
+FEW = 30  # photos of one side; from there on, the holdout decides alone
+# What it takes to leave the first threshold, in holdout photos that are then judged rightly: more
+# than one, and more again for each standard deviation of the validation photos' log scores.
+TO_MOVE, PER_DEVIATION = 1, 0.5
 FOLDS = 10
 
 
-def is_enough(ranks: Ranks) -> bool:
-    """Whether the photos may choose a threshold with no person looking."""
-    return all(np.isfinite(s).sum() >= FEWEST_TO_BALANCE for s in (ranks.good, ranks.defective))
+def are_few(ranks: Ranks) -> bool:
+    return any(0 < len(side) < FEW for side in (ranks.good, ranks.defective))
 
 
-def choose(ranks: Ranks, goal: Goal) -> float:
+def choose(ranks: Ranks, goal: Goal, first: float | None = None) -> float:
+    """The best threshold for the goal. A limit that the goal sets always holds on these photos.
+
+    With `first`, the threshold that the validation photos gave, no single photo decides the rest.
+    """
     good, defective = len(ranks.good), len(ranks.defective)
     if not good and goal.kind != "escapes":
         raise InspectorError("That goal needs good holdout photos; add some first.")
     if not defective and goal.kind != "false_rejects":
         raise InspectorError("That goal needs defective holdout photos; add some first.")
-    candidates = ranks.candidates()
-    false_rejects, escapes = ranks.errors(candidates)
+    candidates = np.sort(np.r_[ranks.candidates(), [first] if first else []])
+    counted = false_rejects, escapes = ranks.errors(candidates)
+    if first:
+        deviations = DEVIATIONS * np.log(candidates.clip(min=1e-6) / first) / np.log(first)
+        price = TO_MOVE + PER_DEVIATION * abs(deviations)
+        false_rejects = false_rejects + price * (deviations > 0)
+        escapes = escapes + price * (deviations < 0)
     # The last key decides first. Of equals, the lowest threshold wins.
     match goal.kind:
         case "false_rejects":
-            allowed = false_rejects <= goal.value * good + 1e-9
+            allowed = counted[0] <= goal.value * good + 1e-9
             if not allowed.any():
                 raise InspectorError(
-                    f"No threshold meets that: {false_rejects[-1]} of the {good} good holdout "
+                    f"No threshold meets that: {counted[0][-1]} of the {good} good holdout "
                     "photos cannot be judged, and are rejected at every threshold."
                 )
             # With no defect to show the cost of a higher threshold, stay as low as the goal allows.
             keys = [false_rejects if defective else candidates, escapes, ~allowed]
         case "escapes":
-            allowed = escapes <= goal.value * defective + 1e-9
+            allowed = counted[1] <= goal.value * defective + 1e-9
             keys = [escapes if good else -candidates, false_rejects, ~allowed]
         case "f1":
-            caught = defective - escapes
+            caught = np.maximum(defective - escapes, 0)
             keys = [-caught / (caught + defective + false_rejects)]
         case "cost":
             rate = goal.defect_rate

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -59,12 +60,24 @@ class Report:
         return rates.project(self.false_reject_rate, self.escape_rate, defect_rate)
 
 
+@dataclass(frozen=True)
+class Proposal:
+    """A threshold that the holdout suggests. It has no effect until a person applies it."""
+
+    goal: Goal
+    before: Report  # at the threshold in use
+    after: Report
+    from_few: bool  # the validation photos had a say, because the holdout is small
+
+
 class Holdout:
-    def __init__(self, photos: Sequence[Scored]) -> None:
+    def __init__(self, photos: Sequence[Scored], first_threshold: float | None = None) -> None:
+        """`first_threshold`, from the validation photos, steadies what few photos suggest."""
         self.photos = tuple(photos)
         self._ranks = np.array([p.score if p.judgeable else np.inf for p in photos], float)
         self._good = np.array([photo.is_good for photo in photos], bool)
         self.ranks = Ranks(self._ranks[self._good], self._ranks[~self._good])
+        self.steadied_by = first_threshold if goals.are_few(self.ranks) else None
         labels = np.array([photo.photo.label for photo in photos], str)
         kinds = sorted(set(labels[~self._good].tolist()))
         self._kinds = {kind: self._ranks[labels == kind] for kind in kinds}
@@ -96,7 +109,12 @@ class Holdout:
 
     def suggest(self, goal: Goal) -> float:
         """Of the thresholds that meet a limit on one error, the best for the other is chosen."""
-        return goals.choose(self.ranks, goal)
+        return goals.choose(self.ranks, goal, self.steadied_by)
+
+    def propose(self, goal: Goal, threshold: float) -> Proposal:
+        """What the goal suggests, beside the threshold in use."""
+        after = self.report(self.suggest(goal))
+        return Proposal(goal, self.report(threshold), after, self.steadied_by is not None)
 
     def cross_validated(self, threshold: float, goal: Goal | None) -> tuple[Rate, Rate] | None:
         """False rejects and escapes on photos that had no say in the threshold.
@@ -104,7 +122,8 @@ class Holdout:
         A line that was set by eye counts as aiming at the two error rates that it has.
         """
         if goal:
-            return goals.cross_validate(self.ranks, lambda others: goals.choose(others, goal))
+            choose = partial(goals.choose, goal=goal, first=self.steadied_by)
+            return goals.cross_validate(self.ranks, choose)
         report = self.report(threshold)
         aims = report.false_reject_rate.share or 0, report.escape_rate.share or 0
         return goals.cross_validate(self.ranks, lambda others: goals.closest_to(others, *aims))

@@ -28,7 +28,7 @@ class Base:
     def __init__(self, folder: PathLike) -> None:
         """Open the project that is in `folder`."""
         self.folder = Path(folder).absolute()
-        self.user = ""  # the name that goes on record with changes and reviews
+        self.user = "unnamed"  # the name that goes on record with changes and reviews
         with suppress(KeyError, OSError):  # an account need not have a name
             self.user = getpass.getuser()
         self._database = database.Database(self.folder)

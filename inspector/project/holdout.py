@@ -10,15 +10,14 @@ from sqlite3 import Connection
 from inspector import photos
 from inspector.detection.detector import Detector
 from inspector.errors import InspectorError
-from inspector.evaluation import experiment, goals, labels
+from inspector.evaluation import experiment, labels
 from inspector.evaluation.holdout import Holdout, Report, Scored
 from inspector.evaluation.label_folders import names_in_folder
 from inspector.photos import PathLike
 from inspector.progress import OnProgress, silent, working
 from inspector.project.base import Sources
 from inspector.project.batches import Batches
-from inspector.settings import Goal
-from inspector.storage import album, label_names, options, thresholds, versions
+from inspector.storage import album, label_names, thresholds, versions
 from inspector.storage.album import Intake, Photo
 from inspector.storage.files import workspace
 from inspector.storage.versions import Scores
@@ -131,8 +130,6 @@ class Holdouts(Batches):
                 label_names.remember(sql, answered)
                 for number, new in scores.items():
                     versions.record_scores(sql, number, new)
-                    if options.read(sql).pin is None:
-                        self._replace_first_threshold(sql, number)
         return intake
 
     def _active_scores(self, added: Sequence[Photo], on_progress: OnProgress) -> dict[int, Scores]:
@@ -150,22 +147,8 @@ class Holdouts(Batches):
 
     def _holdout(self, sql: Connection, number: int) -> Holdout:
         scores, known = versions.holdout_scores(sql, number), album.every(sql, self.folder)
-        return Holdout([Scored(p, *scores[k]) for k, p in known.items() if p.label and k in scores])
-
-    def _replace_first_threshold(self, sql: Connection, number: int) -> None:
-        """Choose by the goal last applied, once the holdout can. After that, only people do."""
-        (first, *later) = (change for change in thresholds.log(sql) if change.version == number)
-        if later:
-            return
-        holdout, goal = self._holdout(sql, number), first.goal or Goal()
-        if not (first.goal or goals.is_enough(holdout.ranks)):
-            return
-        try:
-            value = holdout.suggest(goal)
-        except InspectorError:  # the holdout lacks a side that the goal needs
-            return
-        review = first.new_review and first.new_review / first.new * value
-        thresholds.record(sql, number, value, review, "holdout", goal, note=f"Chosen for {goal}")
+        scored = [Scored(p, *scores[k]) for k, p in known.items() if p.label and k in scores]
+        return Holdout(scored, thresholds.first(sql, number))
 
 
 def score(detector: Detector, labelled: Sequence[Photo], on_progress: OnProgress) -> Scores:

@@ -13,7 +13,7 @@ from inspector import photos
 from inspector.detection.geometry import rescale, sample, size_with_area
 from inspector.detection.verdict import verdict_on
 from inspector.errors import InspectorError, PhotoError
-from inspector.evaluation import experiment
+from inspector.evaluation import experiment, goals
 from inspector.evaluation.codes import CodeBook, Coded, CodeLength
 from inspector.evaluation.comparison import Ranked
 from inspector.evaluation.labels import GOOD
@@ -153,7 +153,7 @@ class Models(Versions, History):
         holdout = self.holdout(version.number, on_progress)
         detector = self._detector(version.number)
         try:
-            threshold = holdout.suggest(COMMON_GOAL)
+            threshold = goals.choose(holdout.ranks, COMMON_GOAL)
         except InspectorError:  # too many good photos cannot be judged
             threshold = version.threshold
         report, times = holdout.report(threshold), []

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from sqlite3 import Connection
 
 from inspector.errors import InspectorError
-from inspector.evaluation.holdout import Report
+from inspector.evaluation.holdout import Proposal, Report
 from inspector.project.holdout import Holdouts
 from inspector.settings import Goal, check_defect_rate
 from inspector.storage import options, thresholds
@@ -16,6 +16,12 @@ SHORTEST_PIN = 4
 
 
 class Thresholds(Holdouts):
+    def propose_threshold(self, goal: Goal | None = None) -> Proposal:
+        """What the holdout suggests for this goal, or else the last one. Nothing is changed."""
+        version = self.version()
+        goal = goal or version.goal or Goal()
+        return self.holdout(version.number).propose(goal, version.threshold)
+
     def set_threshold(
         self,
         choice: float | Goal,

@@ -112,7 +112,6 @@ class Versions(Thresholds):
         self._detector(self.version(number).number)
         self.holdout(number, on_progress)
         with self._database.writing() as sql:
-            self._replace_first_threshold(sql, number)
             versions.activate(sql, number)
 
     def roll_back(self, on_progress: OnProgress = silent) -> None:
@@ -163,13 +162,21 @@ class Versions(Thresholds):
     def _give_threshold(
         self, sql: Connection, number: int, first: float, active: Version | None = None
     ) -> None:
-        """The goal carries over from the active version, and so does the review zone's share."""
-        review = None
+        """The goal that a person applied carries over, and so does the review zone's share."""
+        zone, goal = None, None
         if active and active.review_threshold and active.threshold:
-            review = first * active.review_threshold / active.threshold
-        goal, note = active.goal if active else None, "From good photos alone"
-        thresholds.record(sql, number, first, review, "first", goal, note=note)
-        self._replace_first_threshold(sql, number)
+            zone = active.review_threshold / active.threshold
+        if active and active.goal and thresholds.was_applied_by_a_person(sql, active.goal):
+            goal = active.goal
+        note = "From good photos alone"
+        thresholds.record(sql, number, first, zone and zone * first, "first", goal, note=note)
+        if goal:
+            try:
+                value = self._holdout(sql, number).suggest(goal)
+            except InspectorError:  # the holdout lacks a side that the goal needs
+                return
+            note = f"Chosen for {goal}"
+            thresholds.record(sql, number, value, zone and zone * value, "holdout", goal, note=note)
 
 
 def _corrections(zones: Sequence[Zone]) -> list[Zone]:

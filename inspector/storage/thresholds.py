@@ -45,6 +45,17 @@ def in_force(sql: Connection) -> dict[int, Change]:
     return {change.version: change for change in log(sql)}
 
 
+def first(sql: Connection, version: int) -> float:
+    """The threshold that the version's validation photos gave."""
+    query = "SELECT value FROM thresholds WHERE version = ? ORDER BY id LIMIT 1"
+    return float(sql.execute(query, (version,)).fetchone()[0])
+
+
+def was_applied_by_a_person(sql: Connection, goal: Goal) -> bool:
+    """Earlier releases also applied a goal by themselves."""
+    return any(c.goal == goal and c.source == "holdout" and c.who for c in log(sql))
+
+
 def record(
     sql: Connection,
     version: int,

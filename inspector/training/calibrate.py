@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from inspector.detection.calibration import DEVIATIONS
 from inspector.detection.detector import Detector
 from inspector.detection.geometry import grow, zoom_of
 from inspector.overlap import overlapped
 from inspector.photos import Array, size_of
 from inspector.training.plan import PLANTING, Plan
 
-DEVIATIONS = 2.15  # of the log score; its tail is long, so a few percent of good parts lie beyond
 USUAL_DEVIATION = 0.1  # of good parts' log scores; it stands in for what few photos cannot show
 USUAL_WEIGHT = 8  # photos
 STRAY = 3.5  # robust deviations past which a photo does not count for the first threshold

@@ -1,7 +1,7 @@
 """What labelled photos say about a version."""
 
 from inspector.evaluation.experiment import NEW, OLD, Experiment
-from inspector.evaluation.holdout import Report
+from inspector.evaluation.holdout import Proposal, Report
 from inspector.evaluation.rates import PARTS, Rate, needed_to_show
 from inspector.wording.numbers import Table, count, fraction, interval, percent
 
@@ -15,6 +15,25 @@ def about_errors(report: Report) -> str:
         f"On the holdout: {count(report.false_rejects, 'false reject')} among {report.good} good, "
         f"{count(report.escapes, 'escape')} among {report.defective} defective."
     )
+
+
+def about_move(before: Report, after: Report) -> str:
+    """A threshold that is not applied, beside the one in use."""
+    return (
+        f"Threshold {after.threshold:.3f} is not applied; {before.threshold:.3f} is in use. On the "
+        f"holdout, false rejects would go from {before.false_rejects} to {after.false_rejects} of "
+        f"{after.good}, and escapes from {before.escapes} to {after.escapes} of {after.defective}."
+    )
+
+
+def about_proposal(proposal: Proposal) -> str:
+    old, new = proposal.before.threshold, proposal.after.threshold
+    if new == old:
+        text = f"For {proposal.goal}, the holdout proposes to keep {old:.3f}."
+    else:
+        text = f"For {proposal.goal}, the holdout proposes {new:.3f} in place of {old:.3f}."
+    few = " It is small, so the good photos kept out of training count too."
+    return text + few * proposal.from_few
 
 
 def figures(report: Report) -> Table:

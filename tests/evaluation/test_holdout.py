@@ -16,10 +16,12 @@ scores = st.lists(st.integers(5, 30).map(lambda n: n / 10), min_size=1, max_size
 EVERY_THRESHOLD = [n / 20 for n in range(70)]
 
 
-def holdout(good, defective, unjudgeable_good=0, kinds=("dent",)):
+def holdout(good, defective, unjudgeable_good=0, kinds=("dent",), first=None):
     labelled = [("good", s, True) for s in good] + [("good", 0.1, False)] * unjudgeable_good
     labelled += [(kinds[n % len(kinds)], s, True) for n, s in enumerate(defective)]
-    return Holdout([Scored(Photo("", Path(), "", (1, 1), 255, k), *rest) for k, *rest in labelled])
+    return Holdout(
+        [Scored(Photo("", Path(), "", (1, 1), 255, k), *rest) for k, *rest in labelled], first
+    )
 
 
 @given(scores, scores, st.sampled_from(EVERY_THRESHOLD))
@@ -133,6 +135,31 @@ def test_undefined_figures_are_none():
 
 def test_gross_defects_do_not_pull_the_threshold_far_from_good_parts():
     assert 1.2 < holdout([1, 1, 1, 1.1, 1.2], [9] * 5).suggest(Goal()) < 1.4
+
+
+def test_one_photo_of_a_small_holdout_does_not_decide_the_threshold():
+    good, defective = [0.96, 0.98, 1, 1.05, 1.42], [3, 3.2, 3.5, 4, 5]
+    assert holdout(good, defective).suggest(Goal()) == pytest.approx(1.562)
+    assert holdout(good, defective, first=1.25).suggest(Goal()) == 1.25
+    assert holdout(good, defective, first=1.25).suggest(Goal("false_rejects", 0)) > 1.42
+    assert holdout([1.6, 1.7, 1.7, 1.8, 1.8], defective, first=1.25).suggest(Goal()) > 1.8
+    assert holdout([0.8] * 5, [1.1, 1.1, 1.15, 3, 4], first=1.25).suggest(Goal()) < 1.1
+    assert holdout(good * 6, defective * 6, first=1.25).suggest(Goal()) == pytest.approx(1.562)
+
+
+@given(st.integers(5, 99), st.booleans(), st.sampled_from([Goal(), Goal("f1"), Goal("cost", 50)]))
+def test_no_lone_misjudged_photo_moves_the_first_threshold(tenths, is_good, goal):
+    good, defective = [0.9, 1, 1.1], [2, 3, 4]
+    (good if is_good else defective).append(tenths / 10)
+    assert holdout(good, defective, first=1.25).suggest(goal) == 1.25
+
+
+@given(scores, scores, st.sampled_from([0, 0.1, 0.5]))
+def test_a_limit_holds_whatever_the_validation_photos_showed(good, defective, share):
+    labelled = holdout(good, defective, first=1.25)
+    for kind, among in (("false_rejects", good), ("escapes", defective)):
+        report = labelled.report(labelled.suggest(Goal(kind, share)))
+        assert getattr(report, kind) <= share * len(among)
 
 
 def test_a_rare_error_is_never_shown_as_none():

@@ -33,7 +33,7 @@ def test_every_view_follows_the_line(user, labelled):
     assert page.view.defects.polygons
     user.type(page.controls.value, "50")
     assert page.histograms.line.value() == 50
-    assert len(labelled.threshold_log()) == 2
+    assert len(labelled.threshold_log()) == 1
 
 
 def test_a_goal_and_a_review_zone_are_applied_logged_and_undone(user, labelled):
@@ -60,6 +60,17 @@ def test_a_goal_and_a_review_zone_are_applied_logged_and_undone(user, labelled):
     assert (labelled.version().threshold, controls.has_review.isChecked()) == (before, False)
 
 
+def test_new_labelled_photos_propose_a_threshold_and_a_person_applies_it(user, project, drawn):
+    project.set_threshold(0.5)
+    user.drop(page := user.open(project, "threshold"), drawn / "holdout")
+    proposed = page.proposal.threshold
+    assert f"proposes {proposed:.3f} in place of 0.500" in page.bar.message.text()
+    assert page.controls.state.text() == f"0.500 in use; {proposed:.3f} not applied yet."
+    assert project.version().threshold == 0.5
+    user.click(page.controls.apply)
+    assert (project.version().threshold, project.report().false_rejects) == (proposed, 0)
+
+
 def test_unclear_folders_are_asked_about_and_labels_corrected_by_key(
     user, project, drawn, tmp_path, monkeypatch
 ):
@@ -71,7 +82,7 @@ def test_unclear_folders_are_asked_about_and_labels_corrected_by_key(
     for old, new in (("good", "Brauchbar"), ("chip", "Kerbe")):
         shutil.copytree(drawn / "holdout" / old, tmp_path / "labelled" / new)
     user.drop(page := user.open(project, "threshold"), tmp_path / "labelled")
-    assert page.bar.message.text() == (
+    assert page.bar.message.text().splitlines()[0] == (
         "Added 14 photos (12 good, 2 kerbe). The labels come from the folder names; good means "
         '"brauchbar".'
     )

@@ -28,7 +28,7 @@ def test_an_answer_is_remembered_until_a_person_gives_another(sort, tmp_path):
     project = Project.create(tmp_path / "p")
     intake = project.add_holdout(sort("i.O.", "n.i.O."), ["i.O."])
     assert wording.about_intake(intake) == (
-        'Added 2 photos (1 good, 1 n.i.o.). The labels come from the folder names; '
+        "Added 2 photos (1 good, 1 n.i.o.). The labels come from the folder names; "
         'good means "i.o.".'
     )
     project = Project(project.folder)

@@ -3,12 +3,18 @@ import pytest
 from inspector import Goal, InspectorError, Project, photos
 
 
-def test_the_holdout_replaces_the_first_threshold_once(project, drawn):
-    assert project.version().threshold_source == "first"
+def test_a_holdout_only_proposes(project, drawn):
+    first = project.version().threshold
     project.add_holdout(drawn / "holdout")
     report = project.report()
-    assert project.version().threshold_source == "holdout"
     assert (report.good, report.defective, report.false_rejects, report.escapes) == (12, 10, 0, 0)
+    proposal = project.propose_threshold(Goal("escapes", 0))
+    assert (proposal.before, proposal.after.escapes, proposal.from_few) == (report, 0, True)
+    project.train(drawn / "new/02-good.jpg")
+    project.activate(2)
+    project.roll_back()
+    assert [change.source for change in project.threshold_log()] == ["first", "first"]
+    assert project.version().threshold == first
 
     project.label_photos(drawn / "new" / "09-stain.jpg", "OK")
     assert (project.report().threshold, project.report().false_rejects) == (report.threshold, 1)
@@ -49,9 +55,8 @@ def test_changes_are_logged_and_undone_one_by_one(labelled):
     assert change.time.startswith("20")
 
     assert [labelled.undo_threshold().threshold for _ in range(2)] == [3, start]
-    assert [c.new for c in labelled.threshold_log()[1:]] == [start, 3, by_goal, 3, start]
-    assert (labelled.version().goal, labelled.version().review_threshold) == (Goal(), None)
-    labelled.undo_threshold()
+    assert [c.new for c in labelled.threshold_log()] == [start, 3, by_goal, 3, start]
+    assert (labelled.version().goal, labelled.version().review_threshold) == (None, None)
     with pytest.raises(InspectorError, match="nothing to undo"):
         labelled.undo_threshold()
 

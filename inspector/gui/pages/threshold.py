@@ -1,5 +1,6 @@
 """Set the threshold by eye, against labelled photos. Nothing changes until Apply."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -47,13 +48,15 @@ NARROWEST_REVIEW = 0.001
 
 
 @dataclass(frozen=True)
-class Proposal:
+class Lines:
+    """The threshold and the review line, as the page shows them."""
+
     threshold: float
     review: float | None
     goal: Goal | None = None  # set while the threshold is the one that it suggests
 
     @classmethod
-    def of(cls, version: Version) -> "Proposal":
+    def of(cls, version: Version) -> "Lines":
         return cls(version.threshold, version.review_threshold, version.chosen_for)
 
 
@@ -64,8 +67,8 @@ class ThresholdPage(Page):
         super().__init__(project)
         self.holdout = Holdout([])
         self.in_view: Scored | None = None
-        self.proposal = self._in_force = Proposal(0, None)
-        self._locked = self._can_undo = False
+        self.proposal = self._in_force = Lines(0, None)
+        self._locked = self._can_undo = self._photos_added = False
         self._loader, self._rest = Latest(self), QTimer(self, singleShot=True, interval=REST_MS)
         self._loader.done.connect(self._show_holdout)
         self._loader.failed.connect(self.bar.complain)
@@ -134,8 +137,8 @@ class ThresholdPage(Page):
         for part in (self._top, self._bottom):
             part.setVisible(not self.operator)
         self.setAcceptDrops(not self.operator)
-        if Proposal.of(self.active) != self._in_force:
-            self.proposal = self._in_force = Proposal.of(self.active)
+        if Lines.of(self.active) != self._in_force:
+            self.proposal = self._in_force = Lines.of(self.active)
             self.controls.show_goal(self.active.goal or Goal())
         self._enable()
 
@@ -154,7 +157,7 @@ class ThresholdPage(Page):
     def propose(self, threshold: float, goal: Goal | None = None) -> None:
         """Show what this threshold would do."""
         review = self.proposal.review and max(self.proposal.review, threshold + NARROWEST_REVIEW)
-        self._show(Proposal(threshold, review, goal))
+        self._show(Lines(threshold, review, goal))
 
     def _propose_review(self, review: float | None) -> None:
         lowest = self.proposal.threshold + NARROWEST_REVIEW
@@ -162,13 +165,18 @@ class ThresholdPage(Page):
 
     def _suggest(self) -> None:
         try:
-            goal = self.controls.chosen_goal(self.meaning.rate.value() / 100)
-            self.propose(self.holdout.suggest(goal), goal)
-            self.bar.say("")
+            self.bar.say(self._show_suggestion())
         except InspectorError as error:
             self.bar.complain(str(error))
 
-    def _show(self, proposal: Proposal) -> None:
+    def _show_suggestion(self) -> str:
+        """Move the line to what the chosen goal suggests, and describe the move."""
+        goal = self.controls.chosen_goal(self.meaning.rate.value() / 100)
+        proposal = self.holdout.propose(goal, self._in_force.threshold)
+        self.propose(proposal.after.threshold, goal)
+        return wording.about_proposal(proposal)
+
+    def _show(self, proposal: Lines) -> None:
         self.proposal, report = proposal, self.holdout.report(proposal.threshold, proposal.review)
         for with_lines in (self.controls, self.histograms):
             with_lines.show_lines(proposal.threshold, proposal.review)
@@ -192,6 +200,12 @@ class ThresholdPage(Page):
         self._show(
             proposal if same_photos or proposal == self._in_force else replace(proposal, goal=None)
         )
+        if self._photos_added and not same_photos and self.proposal == self._in_force:
+            with suppress(InspectorError):  # the holdout lacks a side that the goal needs
+                self.bar.add_line(self._show_suggestion())
+            if self.proposal.threshold == self._in_force.threshold:  # there is nothing to apply
+                self._show(self._in_force)
+        self._photos_added = False
         key = self.in_view and self.in_view.photo.id
         self._show_photo(next((s for s in holdout.photos if s.photo.id == key), None))
         if self.in_view is None:
@@ -211,7 +225,9 @@ class ThresholdPage(Page):
         controls.undo.setEnabled(idle and self._can_undo and not self._locked)
         controls.suggest.setEnabled(bool(self.holdout.photos))
         state = (
-            f"Not applied yet; {self._in_force.threshold:.3f} is in use." if changed else "In use."
+            f"{self._in_force.threshold:.3f} in use; {self.proposal.threshold:.3f} not applied yet."
+            if changed
+            else "In use."
         )
         controls.state.setText("An engineer has locked the threshold." if self._locked else state)
         set_tone(controls.state, "warning" if changed or self._locked else "quiet")
@@ -272,4 +288,5 @@ class ThresholdPage(Page):
     def _finish(self, answer: object) -> None:
         if isinstance(answer, Intake):
             self.bar.tell(answer)
+            self._photos_added = True
         self.changed.emit()

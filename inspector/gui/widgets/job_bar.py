@@ -34,6 +34,9 @@ class JobBar(QWidget):
         set_tone(self.message, tone)
         self.message.setText(text)
 
+    def add_line(self, text: str) -> None:
+        self.message.setText(f"{self.message.text()}\n{text}".strip())
+
     def complain(self, text: str) -> None:
         self.say(text, "bad")
 
