@@ -8,11 +8,11 @@ from typing import IO, Any
 
 import cv2
 import numpy as np
-import simplejpeg
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from inspector.errors import PhotoError
+from inspector import jpeg, unwritten
+from inspector.errors import PhotoError, is_out_of_memory
 
 Array = NDArray[Any]
 
@@ -20,8 +20,9 @@ KINDS = "PNG, JPEG, BMP, TIFF, WebP, PGM or PPM"
 MAX_MEGAPIXELS = 170
 MAX_SIDE = 32_000  # pixels; OpenCV warps nothing longer
 TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-HARMLESS = ("extraneous bytes", "JFIF revision", "Invalid SOS")  # among libjpeg's complaints
+NO_MEMORY = "The PC has too little free memory for this photo; close other programs."
 SEVERAL = "The file holds several pictures; save each one as a file of its own."
+RAW = "The file is in a camera's raw format; save the photo as PNG, JPEG or TIFF."
 UPRIGHT: dict[int, Callable[[Array], Array]] = {  # by EXIF orientation
     2: lambda pixels: cv2.flip(pixels, 1),
     3: lambda pixels: cv2.flip(pixels, -1),
@@ -50,11 +51,14 @@ def decode(data: bytes) -> Array:
         else:
             pixels = _tiff(header, len(data))
             orientation = header.tags.valueof(ExifTags.Base.Orientation)
-    except (PhotoError, MemoryError):
+        if (end := unwritten.black_end(data, pixels)) and end.inside_a_row:
+            raise PhotoError(unwritten.CAUSE)
+        return UPRIGHT[orientation](pixels) if orientation in UPRIGHT else pixels
+    except PhotoError:
         raise
     except Exception as error:  # each codec has errors of its own
-        raise PhotoError(f"The {kind} file is cut off or damaged.") from error
-    return UPRIGHT[orientation](pixels) if orientation in UPRIGHT else pixels
+        damaged = f"The {kind} file is cut off or damaged."
+        raise PhotoError(NO_MEMORY if is_out_of_memory(error) else damaged) from error
 
 
 def check(stream: IO[bytes]) -> Any:
@@ -95,14 +99,9 @@ def _orientation(header: Image.Image) -> Any:
 
 
 def _other(data: bytes, header: Any) -> Array:
-    if header.format in ("JPEG", "MPO") and header.mode != "CMYK":
-        try:  # OpenCV would fill in grey for what is missing
-            return np.asarray(simplejpeg.decode_jpeg(data, "BGR"))
-        except ValueError as error:
-            if "subsampling" not in str(error) and not any(
-                words in str(error) for words in HARMLESS
-            ):
-                raise
+    pixels = jpeg.decode(data, header.mode == "CMYK") if header.format in ("JPEG", "MPO") else None
+    if pixels is not None:
+        return pixels
     flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
     pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
     if pixels is None:
@@ -120,6 +119,8 @@ def _tiff_header(stream: IO[bytes]) -> tuple[Any, tuple[int, int]]:
     first, *others = pages[:8]
     if first.imagedepth > 1 or not all(page.is_reduced for page in others):
         raise PhotoError(SEVERAL)
+    if first.is_reduced and first.subifds:
+        raise PhotoError(RAW)  # the picture that comes first is only its thumbnail
     if first.samplesperpixel > 5 or max(first.tilewidth, first.tilelength) > MAX_SIDE // 4:
         raise ValueError("too many channels, or too large tiles")
     return first, (first.imagewidth, first.imagelength)

@@ -2,6 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+NO_MEMORY = (
+    "allocate memory",
+    "out of memory",
+    "insufficient memory",
+    "bad_alloc",
+    "failed to allocate",
+)
+
 
 class InspectorError(Exception):
     """Shown to the user as it is, without a traceback."""
@@ -54,6 +62,11 @@ class Cancelled(InspectorError):
 
     def __init__(self, message: str = "Cancelled.") -> None:
         super().__init__(message)
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Libraries report that in errors of their own."""
+    return isinstance(error, MemoryError) or any(words in str(error).lower() for words in NO_MEMORY)
 
 
 def _some(names: Sequence[str], most: int) -> str:

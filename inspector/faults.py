@@ -8,17 +8,10 @@ from pathlib import Path
 
 import platformdirs
 
-from inspector.errors import InspectorError
+from inspector.errors import InspectorError, is_out_of_memory
 
 FOLDER_VARIABLE = "INSPECTOR_LOGS"
 LOG_BYTES, OLD_LOGS = 1_000_000, 3
-NO_MEMORY = (
-    "allocate memory",
-    "out of memory",
-    "insufficient memory",
-    "bad_alloc",
-    "failed to allocate",
-)
 
 
 def log_file() -> Path:
@@ -30,7 +23,7 @@ def explain(error: BaseException) -> str:
     if isinstance(error, InspectorError):
         return str(error)
     where = f"The details are in {log_file()}" if _record(error) else "No log could be written."
-    if isinstance(error, MemoryError) or any(words in str(error).lower() for words in NO_MEMORY):
+    if is_out_of_memory(error):
         return f"The PC ran out of memory; close other programs or choose less detail. {where}"
     return f"Something unexpected went wrong ({type(error).__name__}: {str(error)[:200]}). {where}"
 

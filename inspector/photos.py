@@ -3,14 +3,15 @@
 import hashlib
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from inspector.decoding import KINDS, check
+from inspector.decoding import KINDS, NO_MEMORY, RAW, check
 from inspector.decoding import Array as Array
 from inspector.decoding import decode as decode
 from inspector.errors import InspectorError, PhotoError
@@ -20,10 +21,19 @@ Size = tuple[int, int]  # width, height
 
 SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".bmp", ".tif", ".tiff", ".webp"),
-    *(".pgm", ".ppm", ".pnm"),
+    *(".pgm", ".ppm", ".pnm", ".pbm", ".dib"),
 )
-# Photos too, so in a folder they are refused by name and not passed over.
-UNREADABLE_SUFFIXES = (".heic", ".heif", ".avif", ".gif", ".jp2", ".jxl", ".dng", ".raw")
+RAW_SUFFIXES = (  # many are TIFF files inside, whose first picture is only a preview
+    *(".dng", ".cr2", ".cr3", ".crw", ".nef", ".nrw", ".arw", ".sr2", ".srf", ".raf", ".orf"),
+    *(".rw2", ".pef", ".srw", ".x3f", ".3fr", ".iiq", ".erf", ".kdc", ".mrw", ".rwl"),
+)
+# Photos too, so in a folder they get an error and are not passed over.
+UNREADABLE_SUFFIXES = (
+    *RAW_SUFFIXES,
+    *(".heic", ".heif", ".hif", ".avif", ".gif", ".apng", ".jp2", ".j2k", ".jpf", ".jpx", ".jxl"),
+    *(".jxr", ".raw", ".dcm", ".dicom", ".exr", ".hdr", ".pfm", ".pam", ".tga", ".pcx", ".psd"),
+    *(".qoi", ".sgi", ".ras", ".dds", ".fits", ".btf", ".idb", ".cdb", ".hobj", ".ima"),
+)
 CLUTTER_FOLDERS = ("__macosx", "@eadir", "$recycle.bin", "system volume information")
 MAX_MEGABYTES = 1100
 CHECKED_FIRST = 20e6  # bytes; a larger file is not read before its header is known to be in order
@@ -51,13 +61,35 @@ def find(sources: PathLike | Iterable[PathLike]) -> list[str]:
 
 def under(folder: PathLike) -> Iterator[str]:
     """The photo files in a folder and its subfolders, without hidden ones."""
+    try:
+        yield from (entry.path for entry in entries_under(folder))
+    except OSError as error:
+        raise InspectorError(
+            f"The folder {error.filename} cannot be opened: {error.strerror}."
+        ) from error
 
-    def refuse(error: OSError) -> None:
-        raise InspectorError(f"The folder {error.filename} cannot be opened: {error.strerror}.")
 
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not is_clutter(name))
-        yield from (os.path.join(parent, name) for name in sorted(names) if is_photo(name))
+def entries_under(folder: PathLike, left_out: Sequence[str] = ()) -> Iterator[os.DirEntry[str]]:
+    """Links are followed, unless they lead in a circle or to a real path that is `left_out`.
+
+    A link that leads nowhere and may have been a folder is listed, so that it gets an error.
+    """
+    with os.scandir(folder) as listed:
+        entries = sorted((e for e in listed if not is_clutter(e.name)), key=lambda e: e.name)
+    folders, left_out = [], [*left_out, os.path.realpath(folder)]
+    for entry in entries:
+        if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
+            folders.append(entry)
+        elif is_photo(entry.name) or ("." not in entry.name and _is_broken_link(entry)):
+            yield entry
+    for entry in folders:
+        if os.path.realpath(entry) not in left_out:
+            with suppress(FileNotFoundError):  # it has just been taken away
+                yield from entries_under(entry.path, left_out)
+
+
+def _is_broken_link(entry: os.DirEntry[str]) -> bool:
+    return entry.is_symlink() and not os.path.exists(entry)
 
 
 def is_clutter(name: str) -> bool:
@@ -73,15 +105,23 @@ def read_bytes(path: PathLike) -> bytes:
         facts = os.stat(path)
         if not stat.S_ISREG(facts.st_mode):
             raise PhotoError("It is not a file.")
+        if os.fspath(path).lower().endswith(RAW_SUFFIXES):
+            raise PhotoError(RAW)
         if facts.st_size > MAX_MEGABYTES * 1e6:
             raise PhotoError(f"The file is larger than the limit of {MAX_MEGABYTES} MB.")
         with open(path, "rb") as stream:
+            opened = os.fstat(stream.fileno()).st_mtime_ns
             if facts.st_size > CHECKED_FIRST:
                 check(stream)
                 stream.seek(0)
-            return stream.read()
+            data = stream.read()
+            if os.fstat(stream.fileno()).st_mtime_ns != opened:
+                raise PhotoError("The file was being written while it was read.")
+            return data
     except OSError as error:
         raise PhotoError(f"The file cannot be opened: {error.strerror}.") from error
+    except MemoryError as error:
+        raise PhotoError(NO_MEMORY) from error
 
 
 def read(path: PathLike) -> Array:

@@ -1,4 +1,5 @@
 import io
+import os
 import struct
 import zlib
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from inspector import photos
+from inspector.demo.drawing import draw
 from inspector.errors import InspectorError, PhotoError
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
@@ -152,3 +154,75 @@ def test_a_large_photo_with_odd_sides_is_scaled_without_moving_its_content():
     moments = cv2.moments(photos.resize(photo, (490, 245)))
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
     assert centre == pytest.approx((399.6, 199.5), abs=0.3)
+
+
+def test_linked_folders_are_searched_and_no_photo_format_is_passed_over(tmp_path):
+    others = [f"a.{suffix}" for suffix in ("cr2", "dcm", "exr", "nef", "pbm", "tga")]
+    for name in (*(f"in/{name}" for name in others), "elsewhere/b.png"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(tiff(RGB))
+    for link, target in (("linked", "elsewhere"), ("circle", "in"), ("lost", "unplugged")):
+        (tmp_path / "in" / link).symlink_to(tmp_path / target)
+    found = [os.path.relpath(path, tmp_path / "in") for path in photos.find(tmp_path / "in")]
+    assert found == [*others, "lost", os.path.join("linked", "b.png")]
+    with pytest.raises(PhotoError, match="raw format"):
+        photos.read(tmp_path / "in/a.nef")
+
+
+def jpeg(seed, *options):
+    return cv2.imencode(".jpg", draw(np.random.default_rng(seed)), options)[1].tobytes()
+
+
+def with_quirk(data, quirk):
+    """As some cameras write it."""
+    tables, scan = data.index(b"\xff\xdb"), data.index(b"\xff\xda") + 14
+    return {
+        "none": data,
+        "padded end": data[:-2] + bytes(700) + data[-2:],
+        "spare bytes": data[:-2] + b"\x55" * 9 + data[-2:],
+        "trailer": data + bytes(900) + b"maker's notes",
+        "gap in the header": data[:tables] + b"gap" + data[tables:],
+        "JFIF 2": data[:11] + b"\2" + data[12:],
+        "zeroed scan header": data[: scan - 3] + bytes(3) + data[scan:],
+    }[quirk]
+
+
+QUIRKS = ["none", "padded end", "trailer", "gap in the header", "JFIF 2", "zeroed scan header"]
+
+
+@pytest.mark.parametrize("quirk", [*QUIRKS, "spare bytes"])
+def test_a_cameras_harmless_quirk_gives_the_same_pixels(quirk):
+    assert cv2.absdiff(photos.decode(with_quirk(jpeg(0), quirk)), photos.decode(jpeg(0))).max() <= 2
+
+
+@pytest.mark.parametrize("quirk", QUIRKS)
+def test_a_jpeg_with_a_zeroed_block_is_refused(quirk):
+    data, random = jpeg(0), np.random.default_rng(0)
+    for size in (512, 4096) * 50:
+        at = random.choice([*random.integers(700, len(data) - size - 2, 9), len(data) - size - 2])
+        with pytest.raises(PhotoError, match="damaged"):
+            photos.decode(with_quirk(data[:at] + bytes(size) + data[at + size :], quirk))
+
+
+def test_a_jpeg_that_goes_on_with_the_bytes_of_another_is_refused():
+    old, new = jpeg(0), jpeg(1, cv2.IMWRITE_JPEG_QUALITY, 50)
+    for at in range(2048, len(new) - 2048, 2048):
+        with pytest.raises(PhotoError, match="damaged"):
+            photos.decode(new[:at] + old[at:])
+
+
+@pytest.mark.parametrize("option", [cv2.IMWRITE_JPEG_OPTIMIZE, cv2.IMWRITE_JPEG_PROGRESSIVE])
+def test_the_zeros_that_stand_for_a_flat_background_are_no_damage(option):
+    flat = cv2.copyMakeBorder(PIXELS, *[400] * 4, cv2.BORDER_CONSTANT)
+    data = cv2.imencode(".jpg", flat, [option, 1])[1].tobytes()
+    assert photos.decode(data).shape == flat.shape
+
+
+@pytest.mark.parametrize("suffix", [".bmp", ".ppm"])
+def test_zeros_that_begin_inside_a_row_were_never_written(suffix):
+    data = encoded(suffix)
+    with pytest.raises(PhotoError, match="not written to its end"):
+        photos.decode(data[:-1000] + bytes(1000))
+    for border in ((9, 9, 0, 0), (40,) * 4):
+        framed = cv2.copyMakeBorder(PIXELS, *border, cv2.BORDER_CONSTANT)
+        assert np.array_equal(photos.decode(encoded(suffix, framed)), framed)

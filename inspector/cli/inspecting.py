@@ -17,18 +17,20 @@ from inspector.detection.verdict import Result
 from inspector.overlap import overlapped
 from inspector.project import Project
 from inspector.reports.table import csv_file
+from inspector.storage import outputs
 
 
 def inspect(options: Namespace) -> bool:
     project, complete, kept = Project(options.project), True, []
     results = project.inspect(options.photos, lot=options.lot, station=options.station)
     with ExitStack() as stack:
-        more = [name for name in ("map", "heatmap") if getattr(options, f"{name}s")]
-        write = stack.enter_context(csv_file(options.csv, *more)) if options.csv else None
-        for folder in filter(None, (options.maps, options.heatmaps)):
+        for folder in filter(None, (options.maps, options.heatmaps, options.reconstructions)):
+            outputs.check_outside_projects(folder)
             os.makedirs(folder, exist_ok=True)
         if options.report:
             project.save_report([], options.report)  # a bad path shows before the work is done
+        more = [name for name in ("map", "heatmap") if getattr(options, f"{name}s")]
+        write = stack.enter_context(csv_file(options.csv, *more)) if options.csv else None
         each = overlapped if options.heatmaps else map  # a PNG can take longer than a verdict
         for result, row in each(partial(_with_files, project, options), results):
             print_json(row) if options.json else print(line(result))
@@ -88,5 +90,6 @@ def _save_map(result: Result, folder: str) -> str | None:
     # Photos in different folders may share a name, and a camera may use one name again.
     mark = hashlib.sha256(result.map[::8, ::8].tobytes()).hexdigest()[:10]
     file = os.path.join(folder, f"{Path(result.path).stem[:50]}-{mark}.npy")
-    np.save(file, result.map)
+    with outputs.writing(file, "map"):
+        np.save(file, result.map)
     return file

@@ -4,6 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
 from inspector import photos, wording
 from inspector.cli.console import print_json, print_table, progress_shown, say
 from inspector.errors import InspectorError
@@ -11,6 +14,7 @@ from inspector.evaluation.codes import CodeBook, Coded, contact_sheet
 from inspector.models import MODELS, OPTIONS
 from inspector.project import Project
 from inspector.project.models import LENGTHS
+from inspector.storage import outputs
 
 NEIGHBOURS = 8
 
@@ -36,14 +40,20 @@ def models(options: Namespace) -> bool:
 def lengths(options: Namespace) -> bool:
     project = Project(options.project)
     settings = project.settings().changed(options.model, **model_options(options))
+    file = options.examples and Path(options.examples).with_suffix(".png")
+    if file:
+        outputs.check(file, "sheet of examples")  # before the work is done
     with progress_shown() as show:
         examples, points = project.code_lengths(settings, options.lengths or LENGTHS, show)
     if options.json:
         print_json(*({k: v for k, v in vars(p).items() if k != "examples"} for p in points))
     else:
         print_table(wording.code_lengths(points))
-    if options.examples:
-        photos.write(Path(options.examples).with_suffix(".png"), contact_sheet(examples, points))
+    if file:
+        (mark := PngInfo()).add_text("Title", outputs.SHEET_MARK)
+        with outputs.writing(file, "sheet of examples"):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            Image.fromarray(contact_sheet(examples, points)[..., ::-1]).save(file, pnginfo=mark)
     return True
 
 

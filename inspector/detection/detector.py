@@ -1,7 +1,8 @@
 """One trained version, from a decoded photo to everything that the threshold does not change."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
@@ -39,6 +40,10 @@ class Finding:
     obstacle: str | None  # why the photo cannot be judged
     discolouration: str | None  # set when the colour of the whole part decides the score
 
+    def with_fault(self, fault: str | None) -> "Finding":
+        """A fault of the camera is not in the pixels, and no version or threshold overrules it."""
+        return replace(self, obstacle=fault) if fault else self
+
 
 @dataclass(frozen=True)
 class Study:
@@ -69,13 +74,15 @@ class Networks:
 class Detector:
     networks: Networks
     calibration: Calibration
+    usual_pixels: float = 0  # the median number in a training photo
     leniency: Leniency = field(default_factory=Leniency)
     placed: dict[Zone, Array] = field(default_factory=dict)  # zones already found, in cells
 
     @classmethod
-    def load(cls, folder: Path) -> "Detector":
+    def load(cls, folder: Path, trained_sizes: Sequence[Size]) -> "Detector":
         calibration = Calibration.load(folder)
-        return cls(Networks.load(folder, calibration.on_pixels), calibration)
+        pixels = float(np.median(np.prod(trained_sizes, axis=1)))
+        return cls(Networks.load(folder, calibration.on_pixels), calibration, pixels)
 
     def to_bytes(self, photo: Array) -> Array:
         known = self.calibration
@@ -120,7 +127,7 @@ class Detector:
 
         residual = residual / known.typical_residual
         placements, weight = staged.placements, self._watched(staged.weight)
-        fewest = math.ceil(leniency.smallest_area / zoom_of(placements[0]) ** 2)
+        fewest = self._fewest_cells(size, zoom_of(placements[0]) ** 2, weight)
         cells = zones.without_small(heat.smooth(residual, weight, known.smoothing), fewest)
         cells, discoloured = self._with_tint(cells, weight, light.tint_excess)
         if staged.parts != setup.parts:  # each part that is there may well be flawless
@@ -142,6 +149,16 @@ class Detector:
             obstacle=wrong_size or scene_obstacle(staged, view, known.view, setup),
             discolouration=in_words(light.tint) if discoloured else None,
         )
+
+    def _fewest_cells(self, size: Size, cell_pixels: float, weight: Array) -> int:
+        """The smallest defect area, which counts in the pixels of a training photo, in cells."""
+        if not self.leniency.smallest_area:
+            return 0
+        scale = size[0] * size[1] / self.usual_pixels
+        if self.calibration.photo_size is None:  # a larger photo may show more, and not larger
+            scale = min(scale, 1)
+        cells = self.leniency.smallest_area * scale / cell_pixels
+        return math.ceil(min(cells, zones.LARGEST_AREA * float(weight.sum())))
 
     def _watched(self, weight: Array) -> Array:
         setup, ignored = self.calibration.setup, self.leniency.ignored

@@ -11,6 +11,8 @@ SAME_SHAPE = 0.02  # the relative difference in aspect ratio that is still the s
 SMALLEST_SCALE = 0.45  # of the trained resolution, or of the resolution that is used if lower
 FEATURELESS = 0.1  # of a low contrast in training
 NEARLY_BLACK, NEARLY_WHITE = 12, 243  # grey levels
+CLIPPED_WHITE = 251  # grey levels; white paper that is exposed well stays below
+NOISE, ONE_COLOUR = 2, 0.01  # standard deviations of a small copy, in grey levels
 DIMMEST = 0.3  # of the trained light; below it, noise and rounding hide defects
 MOST_CLIPPED = 0.25  # of the part
 NO_PART = 0.25  # of a small area in training
@@ -35,9 +37,14 @@ def size_obstacle(size: Size, trained: Size | None, used_share: float) -> str | 
     return None
 
 
+def is_blank(level: float, contrast: float) -> bool:
+    """Whether a frame is black, white or of one colour, whatever training showed."""
+    return contrast < (NOISE if level < NEARLY_BLACK or level > CLIPPED_WHITE else ONE_COLOUR)
+
+
 def emptiness(view: View, limits: ViewLimits) -> str | None:
     """Why the photo shows no part, if it shows none."""
-    if view.contrast < FEATURELESS * limits.low_contrast:
+    if view.contrast < FEATURELESS * limits.low_contrast or is_blank(view.level, view.contrast):
         if view.level > NEARLY_WHITE:
             return "The photo is white all over; check for glare, and that a part is in view."
         if view.level < NEARLY_BLACK:

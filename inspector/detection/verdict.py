@@ -1,5 +1,6 @@
 """From a finding and a threshold to the result that people and programs get."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
@@ -13,6 +14,7 @@ from inspector.photos import Array, Stamp
 Verdict = Literal["pass", "review", "defect", "recapture", "error"]
 GOOD = "good"  # the label of a good part; any other names a defect
 OUTLINED = ("review", "defect")  # the verdicts that come with regions
+REPEATED_FRAME = "The camera repeats one frame; check it and its cable."
 NOT_IN_ROW = ("map", "finding", "stamp", "copy")
 
 
@@ -77,6 +79,11 @@ def verdict_of(
 
 def verdict_on(finding: Finding, threshold: float, review: float | None = None) -> Verdict:
     return verdict_of(finding.score, finding.obstacle is None, threshold, review)
+
+
+def camera_fault(row: Mapping[str, Any]) -> str | None:
+    """The reason in a result's row, if it says that the photo may show an earlier part."""
+    return REPEATED_FRAME if row["reason"] == REPEATED_FRAME else None
 
 
 def overrules(label: str, verdict: str) -> bool:

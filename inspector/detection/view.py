@@ -46,7 +46,7 @@ class View:
         if template is not None and setup.parts == 1:  # loose parts have no place of their own
             position = (staged.poses[0] @ (*template.centre, 1))[:2] / setup.thumbnail_size
             angle = 0.0 if template.turns else angle_of(staged.poses[0])
-        level, contrast = (float(values.mean()) for values in cv2.meanStdDev(scene.seen))
+        level, contrast = level_and_contrast(scene.seen)
         area = float(scene.mask.mean())
         return cls(
             position,
@@ -59,6 +59,12 @@ class View:
             hidden,
             stray_share(staged, setup),
         )
+
+
+def level_and_contrast(picture: Array) -> tuple[float, float]:
+    """The mean and the standard deviation."""
+    mean, deviation = cv2.meanStdDev(picture)
+    return float(mean.mean()), float(deviation.mean())
 
 
 def stray_share(staged: Staged, setup: Setup) -> float:

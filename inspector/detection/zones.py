@@ -15,6 +15,7 @@ Kind = Literal["ignore", "part", "background"]
 
 FINENESS = 8  # samples along a cell's side
 SPILL = 4  # of those: how far a feature sees beyond its own cell
+LARGEST_AREA = 0.25  # of the part: the most that the smallest defect area may be
 LEVELS_BEYOND = 32  # cells below a defect's own, at whose residuals its area is still checked
 
 
@@ -30,7 +31,7 @@ class Zone:
 @dataclass(frozen=True)
 class Leniency:
     ignored: tuple[Array, ...] = ()  # polygons (N, 2), in the cells of one tile
-    smallest_area: int = 0  # pixels
+    smallest_area: int = 0  # pixels of a training photo
 
 
 def to_cells(zone: Zone, placements: Sequence[Array], grid: Size) -> Array:

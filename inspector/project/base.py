@@ -117,9 +117,14 @@ class Base:
 
     def _strict_detector(self, number: int) -> Detector:
         loaded = dict(self._loaded)  # other threads may be reading it
-        detector = loaded.pop(number, None) or Detector.load(self._checked_folder(number))
+        detector = loaded.pop(number, None) or self._load(number)
         self._loaded = dict([*loaded.items(), (number, detector)][-MOST_LOADED:])
         return detector
+
+    def _load(self, number: int) -> Detector:
+        with self._database.reading() as sql:
+            sizes = versions.photo_sizes(sql, number)
+        return Detector.load(self._checked_folder(number), sizes)
 
     def _detector(self, number: int) -> Detector:
         """With the project's zones and smallest area."""

@@ -1,6 +1,5 @@
 """The photos of good parts that training uses, in named batches."""
 
-import tempfile
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -74,9 +73,12 @@ class Batches(Base):
 
     def add_frame(self, pixels: Array, name: str, batch: str) -> Intake:
         """Add a camera's BGR frame of a good part."""
-        with tempfile.TemporaryDirectory() as folder:
-            photos.write(file := Path(folder, Path(name).stem + ".png"), pixels)
-            return self.add_photos(file, batch)
+        with workspace(self._database, "work-review") as work:  # a training may be running
+            photos.write(file := work / "frame" / f"{Path(name).stem}.png", pixels)
+            intake = self._take_in({str(file): None}, work, silent)
+            with self._database.writing() as sql:
+                album.keep(sql, self.folder, intake, batch)
+        return intake
 
     def remove_photos(self, ids: Iterable[str]) -> None:
         """Take photos out of the holdout, or out of future trainings."""

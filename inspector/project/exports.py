@@ -1,9 +1,7 @@
 """Tables, heatmaps, reports, and the whole project as one file."""
 
-import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -20,6 +18,7 @@ from inspector.project.models import Models
 from inspector.reports.table import HISTORY_COLUMNS, csv_file
 from inspector.storage import archive, history
 from inspector.storage.history import ALL, Search
+from inspector.storage.outputs import writing
 from inspector.storage.versions import Version
 
 INDEPENDENCE = {
@@ -32,18 +31,17 @@ INDEPENDENCE = {
 class Exports(Models):
     def export_to(self, file: PathLike, on_progress: OnProgress = silent) -> None:
         """The whole project as one file, for `Project.import_from`."""
-        with _writing(file):
-            archive.pack(self._database, Path(file), on_progress)
+        archive.pack(self._database, Path(file), on_progress)
 
     def save_table(self, results: Iterable[Result], file: PathLike) -> None:
         """As CSV."""
-        with _writing(file), csv_file(file) as write:
+        with csv_file(file) as write:
             for result in results:
                 write(result.row())
 
     def save_history(self, file: PathLike, search: Search = ALL) -> None:
         """As CSV."""
-        with _writing(file), csv_file(file, *HISTORY_COLUMNS) as write:
+        with csv_file(file, *HISTORY_COLUMNS) as write:
             for row in history.rows(self._database, search):
                 write(row)
 
@@ -56,7 +54,7 @@ class Exports(Models):
             photo = result.photo()
         except PhotoError as error:
             raise InspectorError(f"{result.path} gets no heatmap. {error}") from error
-        with _writing(file):
+        with writing(file, "heatmap"):
             photos.write(file, overlay.heatmap(photos.for_display(photo), result))
         return file
 
@@ -67,7 +65,7 @@ class Exports(Models):
         if (rebuilt := self.reconstruction(photo := result.photo(), result.version)) is None:
             raise InspectorError("The standard model rebuilds features, not a picture to look at.")
         file = Path(folder, f"{result.id:06}-rebuilt-{Path(result.path).stem[:50]}.png")
-        with _writing(file):
+        with writing(file, "heatmap"):
             photos.write(file, np.hstack([photos.for_display(p) for p in (photo, rebuilt)]))
         return file
 
@@ -83,8 +81,7 @@ class Exports(Models):
         """One HTML file about these results."""
         from inspector.reports import pages  # slow to load
 
-        with _writing(file):
-            pages.write_batch(file, self.folder.name, results, on_progress)
+        pages.write_batch(file, self.folder.name, results, on_progress)
 
     def save_validation(
         self, file: PathLike, number: int | None = None, on_progress: OnProgress = silent
@@ -132,18 +129,9 @@ class Exports(Models):
             ),
             "batches": [("Batch", "Photos"), *batches.items()],
         }
-        with _writing(file):
-            pages.write("validation.html", file, **values)
+        pages.write("validation.html", file, **values)
 
     def _judged(self, scored: Scored, version: Version) -> tuple[Array, Result]:
         finding = self.examine(pixels := scored.photo.read(), version.number)
         lines = version.threshold, version.review_threshold
         return pixels, judge(scored.photo.name, finding, *lines, version.number)
-
-
-@contextmanager
-def _writing(file: PathLike) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InspectorError(f"{os.fspath(file)} cannot be written: {error.strerror}.") from error

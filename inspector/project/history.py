@@ -6,7 +6,7 @@ from itertools import islice
 from typing import get_args
 
 from inspector.detection.detector import Finding
-from inspector.detection.verdict import Result, Verdict, judge, verdict_on
+from inspector.detection.verdict import Result, Verdict, camera_fault, judge, verdict_on
 from inspector.errors import InspectorError, PhotoError
 from inspector.evaluation import trends
 from inspector.evaluation.trends import Alarms, Trends
@@ -22,7 +22,7 @@ from inspector.storage.options import Keep
 class Reinspection:
     version: int
     judged: int
-    without_photo: int  # rows whose photo is neither kept nor still in its place
+    without_photo: int  # errors, and rows whose photo is neither kept nor still in its place
     changed: list[tuple[Row, Verdict, float]]  # with the new verdict and score
 
 
@@ -47,7 +47,9 @@ class History(Reviews):
             row = history.row(sql, inspection)
         finding = self.examine(pixels := self._photo_of(inspection), row["version"])
         lines = row["threshold"], row["review_threshold"]
-        result = judge(row["path"], finding, *lines, row["version"])
+        result = judge(row["path"], finding.with_fault(camera_fault(row)), *lines, row["version"])
+        if row["verdict"] == "error":  # its file decodes, but was unfinished or too large to judge
+            result = replace(result, verdict="error", reason=row["reason"], regions=())
         return pixels, replace(result, id=inspection, stamp=self.stamp(inspection))
 
     def reinspect(
@@ -58,8 +60,12 @@ class History(Reviews):
         detector = self._detector(version.number)
 
         def again(row: Row) -> tuple[Row, Finding | None]:
+            if row["verdict"] == "error":
+                return row, None
             try:
-                return row, detector.examine(self._photo_of(row["id"]))
+                return row, detector.examine(self._photo_of(row["id"])).with_fault(
+                    camera_fault(row)
+                )
             except PhotoError:
                 return row, None
 

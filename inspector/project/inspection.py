@@ -4,11 +4,12 @@ import socket
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from inspector import photos
+from inspector import faults, photos, unwritten
 from inspector.detection.calibration import SKETCHES
 from inspector.detection.detector import Detector
 from inspector.detection.verdict import Result, judge
@@ -71,7 +72,7 @@ class Inspection(Batches):
         paths, detector = photos.find(sources), self._detector(version.number)
 
         def judged(shot: Shot) -> tuple[Shot, Result]:
-            return shot, _judge(shot, version, detector)
+            return shot, self._judge(shot, version, detector)
 
         # While one photo is judged, this thread records the one before and reads the one after.
         shots = map(Shot.read, paths)
@@ -85,7 +86,7 @@ class Inspection(Batches):
     def judge(self, shot: Shot) -> Result:
         """With the version, threshold and zones of this moment, and no record."""
         version = self.version()
-        return _judge(shot, version, self._detector(version.number))
+        return self._judge(shot, version, self._detector(version.number))
 
     def record(
         self,
@@ -124,16 +125,30 @@ class Inspection(Batches):
         photo = good[np.lexsort((apart, doubtful))[0]]
         return Neighbour(photo, detector.stage(photo.read()).placements[0] @ np.linalg.inv(given))
 
+    def _judge(self, shot: Shot, version: Version, detector: Detector) -> Result:
+        """Whatever goes wrong with one photo gives an `error`, and the next one is judged."""
+        start = time.perf_counter() - shot.seconds
+        threshold, review, number = version.threshold, version.review_threshold, version.number
+        try:
+            if shot.pixels is None:
+                raise PhotoError(shot.fault)
+            self._require_written(shot.data, shot.pixels, number)
+            finding = detector.examine(shot.pixels).with_fault(shot.fault)
+            result = judge(shot.path, finding, threshold, review, number)
+        except Exception as error:
+            result = Result(shot.path, "error", faults.explain(error), threshold, number, review)
+        ms = round(1000 * (time.perf_counter() - start), 2)
+        stamp = None if shot.data is None else Stamp.of(shot.path, shot.data)
+        return replace(result, ms=ms, stamp=stamp)
 
-def _judge(shot: Shot, version: Version, detector: Detector) -> Result:
-    start = time.perf_counter() - shot.seconds
-    threshold, review, number = version.threshold, version.review_threshold, version.number
-    if shot.pixels is None:
-        result = Result(shot.path, "error", shot.fault, threshold, number, review)
-    else:
-        finding = detector.examine(shot.pixels)
-        finding = replace(finding, obstacle=shot.fault) if shot.fault else finding
-        result = judge(shot.path, finding, threshold, review, number)
-    ms = round(1000 * (time.perf_counter() - start), 2)
-    stamp = None if shot.data is None else Stamp.of(shot.path, shot.data)
-    return replace(result, ms=ms, stamp=stamp)
+    def _require_written(self, data: bytes | None, pixels: Array, number: int) -> None:
+        """Whole rows of zeros at a file's end are a black border only if training showed it too."""
+        if data and (end := unwritten.black_end(data, pixels)):
+            edge = _brightest_in_row(self._usual_photo(number), end.row)
+            if edge > unwritten.NEARLY_BLACK:
+                raise PhotoError(unwritten.CAUSE)
+
+
+@lru_cache(maxsize=4)
+def _brightest_in_row(photo: Photo, row: int) -> int:
+    return int(photo.read()[row].max())

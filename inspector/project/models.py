@@ -11,7 +11,7 @@ import numpy as np
 
 from inspector import photos
 from inspector.detection.geometry import rescale, sample, size_with_area
-from inspector.detection.verdict import verdict_on
+from inspector.detection.verdict import camera_fault, verdict_on
 from inspector.errors import InspectorError, PhotoError
 from inspector.evaluation import experiment, goals
 from inspector.evaluation.codes import CodeBook, Coded, CodeLength
@@ -122,6 +122,7 @@ class Models(Versions, History):
         wanted += [
             (Path(row["path"]).name, "history", row["label"], partial(self._photo_of, row["id"]))
             for row in self.recent(MOST_REJECTS, Search(verdict="rejected"))
+            if not camera_fault(row)
         ]
 
         def coded(entry: tuple[str, str, str | None, Callable[[], Array]]) -> Coded | None:

@@ -1,16 +1,21 @@
 """What people make of verdicts, and the photos that they feed back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import date
+from sqlite3 import Connection
 from typing import Literal
 
-from inspector.errors import InspectorError
+from inspector import photos
+from inspector.detection.verdict import camera_fault
+from inspector.errors import InspectorError, PhotoError
 from inspector.evaluation import lasting
 from inspector.evaluation.labels import GOOD
 from inspector.photos import Stamp
 from inspector.progress import OnProgress, silent
 from inspector.project.holdout import Holdouts
-from inspector.storage import album, history, versions
+from inspector.storage import album, history, options, versions, zones
 from inspector.storage.album import Intake, Photo
 from inspector.storage.files import workspace
 
@@ -36,26 +41,22 @@ class Reviews(Holdouts):
         The verdicts stay on record. A second review takes back what the first one queued.
         """
         ids = [inspections] if isinstance(inspections, int) else list(dict.fromkeys(inspections))
-        label, stamps = self._meanings().label_of(label), {key: self.stamp(key) for key in ids}
+        label = self._meanings().label_of(label)
+        with self._database.reading() as sql:
+            rows = [history.row(sql, key) for key in ids]
         if queue not in (None, "training", "holdout"):
             raise InspectorError(f"A photo is queued for training or holdout, not for {queue}.")
         if queue == "training" and label != GOOD:
             raise InspectorError("Only photos that are confirmed as good go into training.")
-        if queue and None in stamps.values():
-            raise InspectorError("The photo was not kept, so there is none to queue.")
         if queue is None:
             with self._database.writing() as sql:
-                earlier = {key: history.queued_by(sql, key) for key in ids}
-                known = album.every(sql, self.folder) if any(earlier.values()) else {}
-                for key, queued in earlier.items():
-                    if queued and (known[queued].label or GOOD) != label:
-                        album.release(sql, [queued])
-                        queued = None
-                    history.review(sql, key, self.user, label, queued)
+                self._record_reviews(sql, dict.fromkeys(ids), label)
             return Intake()
+        if any(map(camera_fault, rows)):
+            raise InspectorError("The camera was frozen, so the photo may show another part.")
         if queue == "training" and batch is None:
             batch = f"Confirmed {date.today()}"
-        files = {key: stamp for key, stamp in stamps.items() if stamp}
+        files = self._files_to_queue(ids)
         return self._queue(files, label, batch if queue == "training" else None, on_progress)
 
     def lasting_shift(self) -> lasting.LastingShift | None:
@@ -64,24 +65,53 @@ class Reviews(Holdouts):
         with self._database.reading() as sql:
             return lasting.lasting_shift(history.latest(sql, lasting.MOST_OFFERED), number)
 
+    def _files_to_queue(self, inspections: Sequence[int]) -> dict[int, Stamp]:
+        """The copy that an earlier review made, since the original may be gone, or else that."""
+        files, known = {}, self._photos()
+        for key in inspections:
+            with self._database.reading() as sql:
+                stamp, earlier = (
+                    history.stamp_of(sql, self.folder, key),
+                    history.queued_by(sql, key),
+                )
+            if earlier:
+                with suppress(PhotoError):
+                    copy = known[earlier]
+                    photos.decode(data := photos.read_bytes(copy.file))
+                    stamp = replace(Stamp.of(copy.file, data), name=copy.name)
+            if stamp is None:
+                raise InspectorError("The photo was not kept, so there is none to queue.")
+            files[key] = stamp
+        return files
+
     def _queue(
         self, stamps: dict[int, Stamp], label: str, batch: str | None, on_progress: OnProgress
     ) -> Intake:
         """For the holdout, unless a batch is named."""
-        with workspace(self._database) as work:
+        with workspace(self._database, "work-review") as work:
             wanted = dict.fromkeys(stamps.values(), label if batch is None else None)
             copies = album.copy_in(wanted, work, on_progress)
-            readable = [copy for copy in copies.values() if isinstance(copy, Photo)]
-            scores = self._active_scores(readable if batch is None else [], on_progress)
+            readable = {s: copy for s, copy in copies.items() if isinstance(copy, Photo)}
+            ignored = self.zones(), self.options().smallest_area
+            scores = self._active_scores([*readable.values()] if batch is None else [], on_progress)
             with self._database.writing() as sql:
-                album.release(sql, filter(None, [history.queued_by(sql, key) for key in stamps]))
-                intake = album.admit(sql, self.folder, copies)
+                earlier = {history.queued_by(sql, key) for key in stamps}
+                intake = album.admit(sql, self.folder, copies, may_change_role=earlier)
                 album.keep(sql, self.folder, intake, batch)
                 added = {photo.id for photo in intake.added}
-                for number, new in scores.items():
-                    versions.record_scores(sql, number, {k: new[k] for k in added & set(new)})
-                for key, stamp in stamps.items():
-                    copy = copies[stamp]
-                    queued = copy.id if isinstance(copy, Photo) and copy.id in added else None
-                    history.review(sql, key, self.user, label, queued)
+                if ignored == (zones.every(sql), options.read(sql).smallest_area):  # still
+                    for number, new in scores.items():
+                        versions.record_scores(sql, number, {k: new[k] for k in added & set(new)})
+                queued = {s: copy.id for s, copy in readable.items() if copy.id in added}
+                self._record_reviews(sql, {k: queued.get(s) for k, s in stamps.items()}, label)
         return intake
+
+    def _record_reviews(self, sql: Connection, queued: dict[int, str | None], label: str) -> None:
+        """What an earlier review queued stays, unless it has been replaced or has another label."""
+        earlier = {key: history.queued_by(sql, key) for key in queued}
+        known = album.every(sql, self.folder) if any(earlier.values()) else {}
+        for key, photo in queued.items():
+            if photo is None and (photo := earlier[key]) and (known[photo].label or GOOD) != label:
+                album.release(sql, [photo])
+                photo = None
+            history.review(sql, key, self.user, label, photo)

@@ -1,6 +1,6 @@
 """Making versions, comparing them, and choosing the one that judges."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,7 +17,7 @@ from inspector.project.base import Sources
 from inspector.project.holdout import score
 from inspector.project.thresholds import Thresholds
 from inspector.settings import FEWEST_PHOTOS, Settings
-from inspector.storage import batches, thresholds, versions
+from inspector.storage import album, batches, thresholds, versions
 from inspector.storage.album import Intake, Photo
 from inspector.storage.files import workspace
 from inspector.storage.versions import Scores, Version
@@ -83,9 +83,10 @@ class Versions(Thresholds):
                 order = replace(order, view=earlier.folder)
             (trained := work / "version").mkdir()
             outcome = pipeline.train(order, trained, on_progress)
-            scores = self._score_new(trained, zones, on_progress)
+            scores = self._score_new(trained, chosen, zones, on_progress)
 
             with self._database.writing() as sql:
+                _require_outside_holdout(chosen, album.every(sql, self.folder))
                 self._keep_batch(sql, intake, batch, paths)
                 active = [version for version in versions.every(sql) if version.active]
                 ids = [photo.id for photo in chosen]
@@ -153,10 +154,13 @@ class Versions(Thresholds):
             root = self.version(root.based_on)
         return version.settings == settings and own < ids and len(ids) <= MOST_GROWTH * root.photos
 
-    def _score_new(self, trained: Path, zones: list[Zone], on_progress: OnProgress) -> Scores:
+    def _score_new(
+        self, trained: Path, good: Sequence[Photo], zones: list[Zone], on_progress: OnProgress
+    ) -> Scores:
         if not (holdout := self.holdout_photos()):
             return {}
-        detector = self._lenient(Detector.load(trained), zones, self.options().smallest_area)
+        strict = Detector.load(trained, [photo.size for photo in good])
+        detector = self._lenient(strict, zones, self.options().smallest_area)
         return score(detector, holdout, on_progress)
 
     def _give_threshold(
@@ -181,6 +185,14 @@ class Versions(Thresholds):
 
 def _corrections(zones: Sequence[Zone]) -> list[Zone]:
     return [zone for zone in zones if zone.kind != "ignore"]
+
+
+def _require_outside_holdout(trained_on: Sequence[Photo], known: Mapping[str, Photo]) -> None:
+    for photo in (known[p.id] for p in trained_on if p.id in known and known[p.id].label):
+        raise InspectorError(
+            f"A review has put {photo.name} into the holdout, as {photo.label}, while this "
+            "training learned from it. Train again."
+        )
 
 
 def _require_enough(good: Sequence[Photo], intake: Intake) -> None:

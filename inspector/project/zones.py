@@ -8,7 +8,7 @@ import numpy as np
 
 from inspector.detection.detector import Detector, Finding
 from inspector.detection.geometry import apply
-from inspector.detection.zones import Kind, Zone
+from inspector.detection.zones import LARGEST_AREA, Kind, Zone
 from inspector.errors import InspectorError
 from inspector.photos import Array
 from inspector.progress import OnProgress, silent
@@ -17,7 +17,6 @@ from inspector.storage import options, versions, zones
 from inspector.storage.files import workspace
 
 LEAST_WATCHED = 0.1  # of the part, that zones must leave to be judged
-LARGEST_AREA = 0.25  # of the part: the most that the smallest defect area may be
 
 
 class Zones(Holdouts):
@@ -53,7 +52,10 @@ class Zones(Holdouts):
         self._change(on_progress, zone.kind == "ignore", removed=number)
 
     def set_smallest_area(self, pixels: int, on_progress: OnProgress = silent) -> None:
-        """Let a part pass whose defect regions are all smaller than this. 0 lets none pass."""
+        """Let a part pass whose defect regions are all smaller than this. 0 lets none pass.
+
+        The pixels are those of a training photo, whatever the size of the inspected one.
+        """
         if not 0 <= pixels < 2**31:
             raise InspectorError(f"The smallest area is a number of pixels, not {pixels}.")
         self._change(on_progress, True, area=int(pixels))

@@ -16,6 +16,7 @@ from inspector.errors import InspectorError
 from inspector.photos import Array, PathLike
 from inspector.progress import OnProgress, working
 from inspector.storage.database import now
+from inspector.storage.outputs import writing
 
 MOST_PICTURES = 120  # in one gallery
 PICTURE_SIDE = 420  # pixels
@@ -49,7 +50,8 @@ def write(template: str, file: PathLike, **values: Any) -> None:
     loader = jinja2.PackageLoader("inspector.reports", "templates")
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     text = pages.get_template(template).render(made=wording.moment(now()), **values)
-    Path(file).write_text(text, encoding="utf-8", errors="backslashreplace")
+    with writing(file, "report"):
+        Path(file).write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
 def write_batch(

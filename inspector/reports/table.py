@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from inspector.photos import PathLike
+from inspector.storage.outputs import writing
 
 COLUMNS = (
     *("path", "verdict", "reason", "score", "threshold", "shift", "shift_details"),
@@ -22,7 +23,10 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def csv_file(path: PathLike, *more_columns: str) -> Iterator[Callable[[Mapping[str, Any]], None]]:
     """Gives a function that appends one row."""
     # The byte-order mark tells Excel that the text is UTF-8.
-    with open(path, "w", newline="", encoding="utf-8-sig", errors="backslashreplace") as file:
+    with (
+        writing(path, "result table"),
+        open(path, "w", newline="", encoding="utf-8-sig", errors="backslashreplace") as file,
+    ):
         writer, columns = csv.writer(file), (*COLUMNS, *more_columns)
         writer.writerow(columns)
 

@@ -1,7 +1,7 @@
 """The project's own copies of training and holdout photos."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -90,7 +90,12 @@ def copy_in(
     return dict(zip(labels, copies, strict=True))
 
 
-def admit(sql: Connection, project: Path, copies: Mapping[Source, Photo | str]) -> Intake:
+def admit(
+    sql: Connection,
+    project: Path,
+    copies: Mapping[Source, Photo | str],
+    may_change_role: Container[str | None] = (),
+) -> Intake:
     """Decide which of the copies are new, and may have the role that they ask for."""
     intake, known, trained_on = Intake(), every(sql, project), in_versions(sql)
     offered: dict[str, list[tuple[str, Photo]]] = {}
@@ -101,7 +106,9 @@ def admit(sql: Connection, project: Path, copies: Mapping[Source, Photo | str]) 
             offered.setdefault(copy.id, []).append((_path(source), copy))
     for key, same in offered.items():
         photo, there, reason = same[0][1], known.get(key), None
-        label, batch = (there.label, there.batch) if there else (None, None)
+        label, batch = (
+            (there.label, there.batch) if there and key not in may_change_role else (None, None)
+        )
         if len({copy.label for _, copy in same}) > 1:
             reason = "The same photo is there under different labels."
         elif label and photo.label is None:

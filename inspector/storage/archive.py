@@ -6,14 +6,19 @@ import sqlite3
 import tempfile
 import zipfile
 import zlib
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+
+import filelock
 
 from inspector.errors import InspectorError
 from inspector.progress import OnProgress, counting
 from inspector.storage import database, versions
 from inspector.storage.database import Database
-from inspector.storage.files import KEPT, PHOTOS, VERSIONS, replacing
+from inspector.storage.files import KEPT, PHOTOS, VERSIONS, replacing, workspace
+from inspector.storage.held import when_released
+from inspector.storage.outputs import writing
 
 MEMBER = re.compile(
     rf"{re.escape(database.FILE)}|{PHOTOS}/[0-9a-f]{{64}}(\.[a-z]+)?|{KEPT}/[0-9]+(\.[a-z]+)?"
@@ -25,13 +30,17 @@ MOST_SHRINKING = 500  # times; nothing that we pack gets smaller than that
 def pack(records: Database, file: Path, on_progress: OnProgress) -> None:
     """Inspections may go on meanwhile. The records are those of one moment."""
     project = records.folder
-    with tempfile.TemporaryDirectory() as temporary, replacing(file) as draft:
+    with (
+        _scratch(records) as temporary,
+        writing(file, "export"),
+        replacing(file, temporary) as draft,
+    ):
         with (
             closing(sqlite3.connect(Path(temporary, database.FILE))) as copy,
             records.reading() as sql,
         ):
             sql.backup(copy)
-        with Database(Path(temporary)).reading() as sql:
+        with Database(temporary).reading() as sql:
             names = [f"{PHOTOS}/{name}" for (name,) in sql.execute("SELECT file FROM photos")]
             kept = [f"{KEPT}/{name}" for (name,) in sql.execute("SELECT file FROM kept")]
             for version in versions.every(sql):
@@ -48,6 +57,19 @@ def pack(records: Database, file: Path, on_progress: OnProgress) -> None:
                 except FileNotFoundError as error:
                     if not name.startswith(KEPT):  # the disk budget may just have taken that one
                         raise InspectorError(f"{project / name} is missing; restore it.") from error
+
+
+@contextmanager
+def _scratch(records: Database) -> Iterator[Path]:
+    """If possible inside the project, whose next opening finds what a killed export has left."""
+    with ExitStack() as stack:
+        try:
+            folder = stack.enter_context(workspace(records, "work-export"))
+        except InspectorError as error:
+            if isinstance(error.__cause__, filelock.Timeout):
+                raise
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))  # it is read-only
+        yield folder
 
 
 def unpack(file: Path, folder: Path, on_progress: OnProgress) -> None:
@@ -68,7 +90,7 @@ def unpack(file: Path, folder: Path, on_progress: OnProgress) -> None:
         _check_records(draft, file)
         with suppress(FileNotFoundError):
             folder.rmdir()
-        draft.rename(folder)
+        when_released(Path.rename, draft, folder)
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise InspectorError(f"{file} is not an exported project, or it is damaged.") from error
     except OSError as error:

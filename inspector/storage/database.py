@@ -10,6 +10,7 @@ from pathlib import Path
 
 from inspector.detection.verdict import overrules
 from inspector.errors import InspectorError
+from inspector.storage.held import when_released
 
 FILE = "project.sqlite"
 FORMAT, OLDEST_FORMAT = 3, 2  # they differ only in what a version's files may hold
@@ -187,7 +188,7 @@ class Database:
                     draft.write(sql.serialize())
                     draft.flush()
                     os.fsync(draft.fileno())
-                (folder / DRAFT).replace(folder / FILE)
+                when_released(Path.replace, folder / DRAFT, folder / FILE)
             except OSError as error:
                 raise cannot_change(folder, error) from error
         return cls(folder)

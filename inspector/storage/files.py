@@ -2,44 +2,56 @@
 
 import hashlib
 import os
+import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Literal
 
 import filelock
 
 from inspector.errors import InspectorError
 from inspector.storage import database
 from inspector.storage.database import Database
+from inspector.storage.held import when_released
 
-WORK, LOCK = "work", "work.lock"
 PHOTOS, VERSIONS, KEPT = "photos", "versions", "kept"
 # For each folder, the names in it that a record stands behind.
 RECORDED = {
     PHOTOS: "SELECT file FROM photos",
     VERSIONS: "SELECT CAST(number AS TEXT) FROM versions",
 }
-MOVED = "moved.txt"  # in the workspace: what has left it, in case its record never follows
-PATIENCE = 1.5  # seconds; another program may only be tidying up
+# Each has a lock of its own, so that a review or an export need not wait for a training.
+Workspace = Literal["work", "work-review", "work-export"]
+# For each: the seconds to wait for another job, and what that job is.
+WORKSPACES: dict[Workspace, tuple[float, str]] = {
+    "work": (1.5, "A training or an import"),  # another program may only be tidying up
+    "work-review": (30, "A large review"),
+    "work-export": (1.5, "An export"),
+}
+# In a workspace: what has left it, in case its record never follows; and a draft elsewhere.
+MOVED, DRAFTED = "moved.txt", "drafted.txt"
+DRAFT_SUFFIX = ".part"
 
 
 @contextmanager
-def workspace(records: Database) -> Iterator[Path]:
+def workspace(records: Database, name: Workspace = "work") -> Iterator[Path]:
     """An empty folder inside the project for one job at a time. What stays in it is deleted."""
-    project = records.folder
+    project, (patience, job) = records.folder, WORKSPACES[name]
     try:
-        with filelock.FileLock(project / LOCK, timeout=PATIENCE):
-            _sweep(records)
-            (project / WORK).mkdir()
+        with filelock.FileLock(project / f"{name}.lock", timeout=patience):
+            _sweep(records, name)
+            # A new name, because a file that another program holds may have outlived the sweep.
+            (folder := project / name / secrets.token_hex(4)).mkdir(parents=True)
             try:
-                yield project / WORK
+                yield folder
             finally:
                 with suppress(OSError, InspectorError):  # the next job tries again
-                    _sweep(records)
+                    _sweep(records, name)
     except filelock.Timeout as error:
         raise InspectorError(
-            f"A training or an import is already running in {project}; wait for it to end."
+            f"{job} is already running in {project}; wait for it to end."
         ) from error
     except OSError as error:
         raise database.cannot_change(project, error) from error
@@ -47,30 +59,43 @@ def workspace(records: Database) -> Iterator[Path]:
 
 def tidy(records: Database) -> None:
     """Delete what a killed job has left, unless a job is running."""
-    if (records.folder / WORK).exists():
-        lock = filelock.FileLock(records.folder / LOCK, blocking=False)
-        with suppress(OSError, InspectorError), lock:
-            _sweep(records)
+    for name in WORKSPACES:
+        if (records.folder / name).exists():
+            lock = filelock.FileLock(records.folder / f"{name}.lock", blocking=False)
+            with suppress(OSError, InspectorError), lock:
+                _sweep(records, name)
 
 
-def _sweep(records: Database) -> None:
-    work = records.folder / WORK
-    if (work / MOVED).exists():
-        moved = (work / MOVED).read_text(encoding="utf-8").splitlines()
-        with records.reading() as sql:
+def _sweep(records: Database, name: Workspace) -> None:
+    work = records.folder / name
+    moved = {line for log in work.rglob(MOVED) for line in log.read_text("utf-8").splitlines()}
+    if moved:
+        with records.writing() as sql:  # so that no other job is between its move and its record
             for folder, query in RECORDED.items():
-                recorded = {f"{folder}/{name}" for (name,) in sql.execute(query)}
-                strays = set(moved) - recorded
-                for path in (records.folder / folder).glob("*"):
+                strays = moved - {f"{folder}/{file}" for (file,) in sql.execute(query)}
+                for path in (records.folder / folder).glob("*") if strays else ():
                     if f"{folder}/{path.name}" in strays:
                         shutil.rmtree(path) if path.is_dir() else path.unlink()
+    for note in work.rglob(DRAFTED):
+        draft = Path(os.fsdecode(note.read_bytes()))
+        if draft.name.startswith(".") and draft.suffix == DRAFT_SUFFIX:
+            with suppress(OSError):
+                draft.unlink()
     shutil.rmtree(work, ignore_errors=True)
+
+
+def is_owned(name: str) -> bool:
+    """Whether this name, directly in a project's folder, belongs to the project."""
+    name = name.lower()
+    folders = PHOTOS, VERSIONS, KEPT, *WORKSPACES
+    return name in folders or name.startswith(database.FILE) or name.endswith(".lock")
 
 
 def discard(project: Path, keep_folder: bool) -> None:
     """Take away a project in which nothing has been stored, and leave any other alone."""
+    empty = {database.FILE, PHOTOS, VERSIONS, *(f"{name}.lock" for name in WORKSPACES)}
     with suppress(OSError):
-        if {p.name for p in project.rglob("*")} <= {database.FILE, LOCK, PHOTOS, VERSIONS}:
+        if {path.name for path in project.rglob("*")} <= empty:
             for path in project.iterdir():
                 path.rmdir() if path.is_dir() else path.unlink()
             if not keep_folder:
@@ -84,12 +109,17 @@ def move_in(moves: dict[Path, Path]) -> None:
     with (next(iter(moves)).parent / MOVED).open("a", encoding="utf-8") as log:
         log.writelines(f"{target.parent.name}/{target.name}\n" for target in moves.values())
     for source, target in moves.items():
-        for file in source.iterdir() if source.is_dir() else [source]:
-            with file.open("rb+") as stream:
-                os.fsync(stream.fileno())
         target.parent.mkdir(exist_ok=True)
         shutil.rmtree(target, ignore_errors=True)  # no record points here yet
-        source.replace(target)
+        try:
+            when_released(_move, source, target)
+        except PermissionError:  # a file that stays held can still be read
+            if source.is_dir():
+                shutil.copytree(source, target, dirs_exist_ok=True)
+            elif not target.exists():
+                shutil.copyfile(source, target)
+            with suppress(PermissionError):  # the copy may be held in its turn
+                _flush(target)
     for folder in {target if target.is_dir() else target.parent for target in moves.values()}:
         with suppress(OSError):  # Windows neither can nor needs to
             handle = os.open(folder, os.O_RDONLY)
@@ -97,13 +127,28 @@ def move_in(moves: dict[Path, Path]) -> None:
             os.close(handle)
 
 
+def _move(source: Path, target: Path) -> None:
+    _flush(source)
+    source.replace(target)
+
+
+def _flush(path: Path) -> None:
+    for file in path.iterdir() if path.is_dir() else [path]:
+        with file.open("rb+") as stream:
+            os.fsync(stream.fileno())
+
+
 @contextmanager
-def replacing(file: Path) -> Iterator[Path]:
-    """A path to write, which takes the place of `file` only once the block has succeeded."""
-    draft = file.with_name(f".{file.name}.part")
+def replacing(file: Path, work: Path) -> Iterator[Path]:
+    """A path to write, which takes the place of `file` only once the block has succeeded.
+
+    It is noted in the workspace `work`, so that it is deleted even if the program is killed.
+    """
+    draft = file.absolute().with_name(f".{file.name}{DRAFT_SUFFIX}")
+    (work / DRAFTED).write_bytes(os.fsencode(draft))
     try:
         yield draft
-        draft.replace(file)
+        when_released(_move, draft, file)
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -123,6 +123,11 @@ def photos_of(sql: Connection, number: int) -> dict[str, bool]:
     return {key: bool(kept) for key, kept in sql.execute(query, (number,))}
 
 
+def photo_sizes(sql: Connection, number: int) -> list[tuple[int, int]]:
+    query = "SELECT width, height FROM version_photos JOIN photos ON id = photo WHERE version = ?"
+    return sql.execute(query, (number,)).fetchall()
+
+
 def checked_folder(sql: Connection, project: Path, number: int) -> Path:
     """The version's folder, once its files are known to be as they were trained."""
     query = "SELECT checksums FROM versions WHERE number = ?"

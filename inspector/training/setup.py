@@ -10,10 +10,12 @@ import torch
 from inspector.detection import residuals
 from inspector.detection.calibration import SCENE, Calibration
 from inspector.detection.light import LightLimits
+from inspector.detection.obstacles import is_blank
 from inspector.detection.runtime import Network
 from inspector.detection.scene import look, thumbnail, thumbnail_size
 from inspector.detection.stage import Setup, read_light, stage
-from inspector.detection.view import stray_share
+from inspector.detection.view import level_and_contrast, stray_share
+from inspector.errors import InspectorError
 from inspector.models import STANDARD
 from inspector.photos import Array, size_of
 from inspector.training import layout, outlines
@@ -32,6 +34,7 @@ from inspector.training.scene import train_scene
 
 MOST_ALIGNED = 60  # photos
 LOOSE_PARTS_GROWTH = 2 / 3  # the cells of a photo grow with this power of its number of parts
+MOST_BLANK = 0.1  # of the photos; more would shape the limits, and fewer are only pointed out
 MOST_STRAY = 0.01  # of a new part, outside the crop
 
 
@@ -95,7 +98,15 @@ def _read(plan: Plan, small: tuple[int, int]) -> Mapping[int, Array]:
     numbers = [*plan.fitted[: MOST_MEASURED // 2], *plan.fitted[-MOST_MEASURED // 2 :]]
     numbers = list(dict.fromkeys([*numbers, *plan.kept_aside]))
     read = plan.tracker.map(READING, lambda number: thumbnail(plan.read(number), small), numbers)
-    return dict(zip(numbers, read, strict=True))
+    thumbnails = dict(zip(numbers, read, strict=True))
+    blank = [n for n, seen in thumbnails.items() if is_blank(*level_and_contrast(seen))]
+    if len(blank) > max(1, MOST_BLANK * len(thumbnails)):
+        names = ", ".join(sorted(plan.good[n].name for n in blank)[:5])
+        raise InspectorError(
+            f"{len(blank)} of {len(thumbnails)} training photos are black, white or blank, such as "
+            f"{names}. Check the lamp and the lens, and train on photos that show the part."
+        )
+    return thumbnails
 
 
 def _learn_scene(

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from inspector import Cancelled, InspectorError, Project, Settings, photos
@@ -58,6 +59,19 @@ def test_a_black_frame_among_the_good_is_pointed_out_and_not_learned(ten_photos,
     odd = project.train([black, *ten_photos], Settings(effort=0.2)).version.odd_photos
     assert [photo.name for photo in project.training_photos() if photo.id in odd] == ["black.png"]
     assert next(project.inspect(black)).verdict == "recapture"
+
+
+@pytest.mark.parametrize(
+    ("level", "noise", "real"), [(0, 6, 0), (252, 4, 0), (90, 1, 0), (0, 6, 10)]
+)
+def test_blank_frames_are_not_trained_on(ten_photos, tmp_path, level, noise, real):
+    for n in range(8):
+        frame = np.random.default_rng(n).integers(0, noise, (420, 560, 3), np.uint8) + level
+        photos.write(tmp_path / f"blank/{n}.png", frame + n * (noise == 1))
+    project = Project.create(tmp_path / "new")
+    with pytest.raises(InspectorError, match=f"8 of {8 + real} training photos are black, white"):
+        project.train([tmp_path / "blank", *ten_photos[:real]])
+    assert project.versions() == []
 
 
 def test_too_few_photos_are_refused_with_the_reason(ten_photos, tmp_path):

@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from inspector import InspectorError, photos
+from inspector import InspectorError, Project, photos
 from inspector.demo.drawing import draw
 
 
@@ -51,6 +51,42 @@ def test_a_file_that_the_camera_has_since_replaced_is_not_queued(project, drawn,
     (reason,) = project.review(key, "good", "training").refused.values()
     assert "changed since" in reason
     assert len(project.training_photos()) == 30
+
+
+def test_queuing_again_loses_nothing_though_the_file_has_gone(project, drawn, tmp_path):
+    key = inspected(project, shutil.copy(drawn / "new/02-good.jpg", tmp_path / "last.jpg"))
+    project.review(key, "good", "training")
+    (tmp_path / "last.jpg").unlink()
+    assert not project.review(key, "good", "holdout").refused
+    assert (len(project.training_photos()), project.report().good) == (30, 1)
+    assert project.photo("last.jpg").read().shape == (420, 560, 3)
+
+
+def test_a_review_queues_photos_while_a_training_runs(project, drawn):
+    good, stain, dim = (
+        inspected(project, drawn / "new" / f"{name}.jpg")
+        for name in ("02-good", "09-stain", "04-good-dim")
+    )
+    project.review(dim, "good", "training")
+
+    def meanwhile(*reviews):
+        def on_progress(progress):
+            while waiting and progress.stage == "Learning the scene":
+                assert Project(project.folder).review(*waiting.pop()).added
+
+        waiting = list(reviews)
+        return on_progress
+
+    with pytest.raises(InspectorError, match="into the holdout, as chip, while"):
+        project.train(on_progress=meanwhile((dim, "chip", "holdout")))
+    project.review(dim, "good", "training")
+    project.train(on_progress=meanwhile((good, "good", "training"), (stain, "stain", "holdout")))
+    assert (project.version(2).photos, len(project.training_photos())) == (31, 32)
+    assert project.report(2).caught_by_kind["stain"].count == 1
+
+    # It was trained on, so the holdout refuses it. It must then stay where it is.
+    assert project.review(dim, "good", "holdout").refused
+    assert len(project.training_photos()) == 32
 
 
 def test_a_lasting_shift_is_offered_and_only_confirmed_photos_are_learned(

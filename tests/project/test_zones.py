@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from inspector import InspectorError, photos
 from inspector.demo.drawing import draw
+from inspector.detection.verdict import verdict_on
 from inspector.detection.zones import without_small
 
 DATE_CODE = [(245, 288), (315, 288), (315, 322), (245, 322)]
@@ -21,7 +22,7 @@ def stamped(y=312, turned=False):
 
 
 def passes(project, photo):
-    return project.examine(photo).score <= project.version().threshold
+    return verdict_on(project.examine(photo), project.version().threshold) == "pass"
 
 
 def test_an_ignored_zone_follows_the_part_and_hides_nothing_else(labelled, drawn, tmp_path):
@@ -46,6 +47,16 @@ def test_small_defects_can_be_let_pass(project, drawn):
     project.set_smallest_area(1500)
     assert passes(project, speck)
     assert next(project.inspect(drawn / "new/09-stain.jpg")).regions[0].area > 1500
+
+
+def test_the_smallest_area_is_the_same_in_a_photo_of_another_size(project, drawn):
+    stained = photos.read(drawn / "new/09-stain.jpg")
+    speck = cv2.circle(draw(np.random.default_rng(7)), (280, 305), 4, (30, 30, 30), -1)
+    project.set_smallest_area(1500)
+    score = project.examine(stained).score
+    for size in ((300, 225), (1120, 840)):
+        assert project.examine(photos.resize(stained, size)).score == pytest.approx(score, rel=0.15)
+    assert passes(project, photos.resize(speck, size))
 
 
 @given(st.integers(0, 999), st.integers(1, 12))

@@ -3,16 +3,20 @@ import shutil
 import sqlite3
 import stat
 import zipfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
+import cv2
 import kills
 import numpy as np
 import pytest
 
-from inspector import InspectorError, Project, faults
+from inspector import InspectorError, Project, Settings, faults, jpeg, photos
 from inspector.cli import main
-from inspector.storage import album, versions
+from inspector.detection.detector import Detector
+from inspector.storage import album, held, versions
 
 
 def test_kills_at_seeded_moments_lose_nothing(two_versions, tmp_path):
@@ -34,6 +38,64 @@ def test_files_that_were_moved_in_but_never_recorded_are_taken_away(
     with pytest.raises(InspectorError, match="the disk is full"):
         project.add_photos(drawn / "new")
     assert contents(project.folder) == before
+
+
+@pytest.mark.parametrize("refusals", [2, 1000])
+def test_a_file_that_a_virus_scanner_holds_costs_no_training(
+    ten_photos, tmp_path, monkeypatch, refusals
+):
+    def when_free(source, target):
+        tries[source] += 1
+        if tries[source] <= (refusals if "work" in source.parts else 2):
+            raise PermissionError(13, "Access is denied")
+        os.replace(source, target)
+
+    tries = Counter()
+    monkeypatch.setattr(Path, "replace", when_free)
+    monkeypatch.setattr(held, "PAUSES", [0] * 3)
+    project = Project.create(tmp_path / "p")
+    project.train(ten_photos, Settings("pca", effort=0.1))
+    project.export_to(tmp_path / "p.zip")
+    copy = Project.import_from(tmp_path / "p.zip", tmp_path / "copy")
+    assert next(copy.inspect(ten_photos[0])).score > 0
+
+
+def test_a_photo_that_exhausts_the_memory_gets_a_row_and_the_rest_are_judged(
+    project, drawn, monkeypatch
+):
+    def fail_once(work, error):
+        errors = [error]
+
+        def failing(*arguments):
+            if errors:
+                raise errors.pop()
+            return work(*arguments)
+
+        return failing
+
+    monkeypatch.setattr(jpeg, "decode", fail_once(jpeg.decode, MemoryError()))
+    no_room = cv2.error("(-4:Insufficient memory) Failed to allocate 510000000 bytes")
+    monkeypatch.setattr(Detector, "examine", fail_once(Detector.examine, no_room))
+    list(project.inspect([drawn / "new/02-good.jpg"] * 3))
+    rows = [(row["verdict"], "memory" in (row["reason"] or "")) for row in project.history()]
+    assert rows == [("error", True), ("error", True), ("pass", False)]
+
+
+def test_a_bmp_whose_last_rows_were_never_written_gets_no_verdict(project, drawn, tmp_path):
+    photo = photos.read(drawn / "new/02-good.jpg")
+    photo[:30] = 0
+    photos.write(tmp_path / "a.bmp", photo)
+    (result,) = project.inspect(tmp_path / "a.bmp")
+    assert (result.verdict, "not written to its end" in result.reason) == ("error", True)
+    assert project.reopen(result.id)[1].verdict == "error"
+
+
+def test_a_black_border_that_training_showed_is_no_unwritten_end(ten_photos, tmp_path):
+    for file in ten_photos:
+        bordered = cv2.copyMakeBorder(photos.read(file), 30, 0, 0, 0, cv2.BORDER_CONSTANT)
+        photos.write(tmp_path / "in" / f"{file.stem}.bmp", bordered)
+    (project := Project.create(tmp_path / "p")).train(tmp_path / "in", Settings("pca", effort=0.1))
+    assert "error" not in {result.verdict for result in project.inspect(tmp_path / "in")}
 
 
 def test_a_disk_that_takes_no_more_loses_nothing(command, project, drawn):
