@@ -253,6 +253,8 @@ def _camera(parser: argparse.ArgumentParser) -> None:
     add("camera", metavar="CAMERA", help="a number from 0, a stream's address, or a video file")
     text = "capture only on Enter or a Modbus trigger, and not when a part comes to rest"
     add("--on-demand", dest="at_rest", action="store_false", help=text)
+    text = "seconds from the exposure until the frame arrives; 0.5 for a stream, 0.2 for USB"
+    add("--camera-delay", type=score, metavar="S", help=text)
     add("--collect", metavar="BATCH", help="keep captures as good training photos")
 
 

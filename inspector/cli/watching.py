@@ -49,6 +49,8 @@ def _run(project: Project, options: Namespace) -> bool:
         complete &= result.verdict != "error"
     if station.settings.collect is not None:
         say(f"Added {wording.count(station.collected, 'photo')} to the batch {options.collect}.")
+    if station.handed_back:
+        say(wording.about_handed_back(station.handed_back))
     if station.unsent:
         say(f"{wording.count(station.unsent, 'result')} will go to the broker at the next start.")
     return complete

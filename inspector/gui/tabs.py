@@ -18,7 +18,7 @@ from inspector.gui.pages.threshold import ThresholdPage
 from inspector.gui.pages.train import TrainPage
 from inspector.gui.pages.versions import VersionsPage
 from inspector.gui.pages.zones import ZonesPage
-from inspector.gui.widgets.basics import boxed, column, label, on_key, row
+from inspector.gui.widgets.basics import boxed, column, ignore_wheel, label, on_key, row
 from inspector.gui.widgets.page import Page
 from inspector.project import Project
 
@@ -76,6 +76,7 @@ class Pages(QTabWidget):
         corner = row(self.product, self.status, self.name)
         corner.setContentsMargins(0, 2, 14, 4)
         self.setCornerWidget(boxed(corner), Qt.Corner.TopRightCorner)
+        ignore_wheel(self)
         self.currentChanged.connect(self._arrive)
         self._calm = QTimer(self, interval=CALM_MS)
         self._calm.timeout.connect(self._build_ahead)
@@ -93,6 +94,7 @@ class Pages(QTabWidget):
             if isinstance(made, LinePage):
                 made.judged.connect(self.page(InspectPage).list.add)
             preferences.restore_layout(made)
+            ignore_wheel(made)
             self._holders[ORDER.index(kind)].addWidget(made)
         page = self._built[kind]
         assert isinstance(page, kind)

@@ -12,11 +12,12 @@ from inspector.errors import InspectorError
 from inspector.gui import preferences, theme
 from inspector.gui.jobs import Job, collect_garbage_here
 from inspector.gui.pages.inspect import InspectPage
-from inspector.gui.pages.line import LinePage
+from inspector.gui.pages.line import LinePage, note_backlog
 from inspector.gui.pages.start import StartPage
 from inspector.gui.pages.versions import VersionsPage
 from inspector.gui.tabs import Pages
 from inspector.gui.widgets import dialogs
+from inspector.gui.widgets.scanner import KeyGuard
 from inspector.photos import PathLike
 from inspector.project import Project
 
@@ -32,6 +33,8 @@ class Window(QMainWindow):
         self.resize(QSize(1320, 860).boundedTo(self.screen().availableSize() - QSize(10, 40)))
         self.restoreGeometry(preferences.recall("geometry", QByteArray()))
         self.pages: Pages | None = None
+        self.keys = KeyGuard(self)
+        self.keys.ignored.connect(self._say_code_was_ignored)
         self.start = StartPage()
         self.start.opened.connect(self.open)
         self._stack = QStackedWidget()
@@ -68,6 +71,8 @@ class Window(QMainWindow):
             if not self.pages.may_close(for_another):
                 return False
             preferences.remember_layout(self.pages)
+            if not self.pages.is_busy(LinePage):  # a running station does that when it stops
+                note_backlog(self.pages.project)
             _stop_jobs(self.pages)
             self._stack.removeWidget(self.pages)
             self.pages.deleteLater()
@@ -87,6 +92,13 @@ class Window(QMainWindow):
         text = faults.explain(error)
         if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
             dialogs.complain(self, text)
+
+    def _say_code_was_ignored(self) -> None:
+        if self.pages:
+            text = (
+                "A scanned or typed code was ignored. A lot goes into the field on the Line page."
+            )
+            self.pages.current.bar.say(text, "warning")
 
     def _change_product(self, folder: str) -> None:
         """A station that is running carries on with the other product."""

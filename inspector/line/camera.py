@@ -1,5 +1,6 @@
 """A camera, a stream or a video file: the live view, and captures on demand or at rest."""
 
+import math
 import os
 import time
 from collections import deque
@@ -9,6 +10,7 @@ import cv2
 import numpy as np
 
 from inspector import photos
+from inspector.detection.verdict import REPEATED_FRAME
 from inspector.errors import InspectorError
 from inspector.line.source import MOST_QUEUED, Arrival, Source
 from inspector.photos import Array
@@ -18,6 +20,10 @@ REST = 0.3  # seconds without motion before a capture
 FROZEN = 3.0  # seconds of identical frames; a live sensor has noise
 RECONNECT = 1.0  # seconds
 TIMEOUTS = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 5000, cv2.CAP_PROP_READ_TIMEOUT_MSEC, 5000]
+ONE_THREAD = [cv2.CAP_PROP_N_THREADS, 1]  # each further decoder thread holds back one frame
+# Seconds from the exposure until a frame reaches us, unless a person gives them.
+STREAM_DELAY, USB_DELAY = 0.5, 0.2
+IDLE = 0.002  # seconds; a frame that we waited so long for did not lie in a buffer
 GLANCE = 96  # pixels along the long side, at which motion is looked for
 CHANGE = 10  # grey levels
 MOTION, OTHER_SCENE = 0.002, 0.006  # shares of the frame that have changed
@@ -25,7 +31,6 @@ USUAL_RATE = 25  # frames a second, for a file that does not say
 
 CONNECTING = "Connecting to the camera."
 LOST = "The camera delivers no frames; trying again."
-REPEATS = "The camera repeats one frame; check it and its cable."
 BEHIND = "The station had fallen too far behind to keep this part's photo."
 
 
@@ -59,48 +64,51 @@ class Rest:
 
 
 class Camera(Source):
-    def __init__(self, name: str, at_rest: bool) -> None:
+    def __init__(self, name: str, at_rest: bool, delay: float | None = None) -> None:
         super().__init__()
         self._name, self._at_rest, self._is_file = name, at_rest, os.path.isfile(name)
         if not (name.isdecimal() or "://" in name or os.path.exists(name)):
             raise InspectorError(f"{name} is no camera number, stream address or video file.")
         self.fault, self._rest = CONNECTING, Rest()
-        self._asked = deque[float]()  # when, for each trigger that is not answered yet
+        self._is_stream = "://" in name
+        usual = 0 if self._is_file else STREAM_DELAY if self._is_stream else USB_DELAY
+        self._delay = usual if delay is None else delay
+        self._asked = deque[tuple[float, int]]()  # the time and number of each open trigger
         self._changed = self._arrived = 0.0
 
     def start(self) -> None:
         self._spawn(self._read_on)
 
     def trigger(self) -> None:
-        self.newest = time.monotonic()
-        self._asked.append(self.newest)
+        with self._lock:
+            self._asked.append((time.perf_counter(), self.announce()))
 
     def next(self, timeout: float) -> Arrival | None:
-        if self.frame is not None and time.monotonic() - self._arrived > FROZEN:
+        if self.frame is not None and time.perf_counter() - self._arrived > FROZEN:
             self.fault = LOST
-        if asked := self._take_trigger(time.monotonic() - FROZEN):
+        if asked := self._take_trigger(time.perf_counter() - FROZEN - self._delay):
             return self._unanswered(asked)
         return super().next(timeout)
 
     def left_over(self) -> list[Arrival]:
-        queued = [arrival for _ in range(self.queued) if (arrival := Source.next(self, 0))]
-        return queued + [self._unanswered(asked) for asked in self._asked]
+        unanswered = iter(lambda: self._take_trigger(math.inf), None)
+        return [*super().left_over(), *map(self._unanswered, unanswered)]
 
-    def _unanswered(self, asked: float) -> Arrival:
-        if self.fault == REPEATS:
-            return Arrival(Shot(_new_name(), self.frame, fault=REPEATS), asked)
-        return Arrival(Shot(_new_name(), fault="The camera delivered no new frame."), asked)
+    def _unanswered(self, asked: tuple[float, int]) -> Arrival:
+        if self.fault == REPEATED_FRAME:
+            return Arrival(Shot(_new_name(), self.frame, fault=REPEATED_FRAME), *asked)
+        return Arrival(Shot(_new_name(), fault="The camera delivered no new frame."), *asked)
 
-    def _take_trigger(self, before: float) -> float | None:
+    def _take_trigger(self, before: float) -> tuple[float, int] | None:
         with self._lock:
-            return self._asked.popleft() if self._asked and self._asked[0] < before else None
+            return self._asked.popleft() if self._asked and self._asked[0][0] < before else None
 
     def _read_on(self) -> None:
         while not self._stopped.is_set():
             if self._name.isdecimal():
                 capture = cv2.VideoCapture(int(self._name))
-            elif self._is_file or "://" in self._name:
-                capture = cv2.VideoCapture(self._name, cv2.CAP_FFMPEG, TIMEOUTS)
+            elif self._is_file or self._is_stream:
+                capture = cv2.VideoCapture(self._name, cv2.CAP_FFMPEG, TIMEOUTS + ONE_THREAD)
             else:
                 capture = cv2.VideoCapture(self._name)
             try:
@@ -117,33 +125,38 @@ class Camera(Source):
 
     def _play(self, capture: cv2.VideoCapture) -> int:
         """A file plays at its own speed. Returns the number of frames."""
-        rate, start, frames = capture.get(cv2.CAP_PROP_FPS), time.monotonic(), 0
+        rate, start, frames = capture.get(cv2.CAP_PROP_FPS), time.perf_counter(), 0
+        live = 0.0  # the frames from here on reached the PC after this time
         while not self._stopped.is_set():
-            begun = time.monotonic()
+            begun, worked = time.perf_counter(), time.thread_time()
             delivered, frame = capture.read()
             if not delivered:
                 break
-            frames, clock = frames + 1, time.monotonic()
+            frames, clock = frames + 1, time.perf_counter()
+            # A stream keeps every frame, so we may be reading old ones until we have to wait.
+            if not self._is_stream or clock - begun - (time.thread_time() - worked) > IDLE:
+                live = begun
             if self._is_file:
                 clock = start + frames / (rate if 1 <= rate <= 1000 else USUAL_RATE)
-                self._stopped.wait(clock - time.monotonic())
-            self._see(frame, begun, clock)
+                self._stopped.wait(clock - time.perf_counter())
+            self._see(frame, live - self._delay, clock)
         return frames
 
-    def _see(self, frame: Array, begun: float, clock: float) -> None:
+    def _see(self, frame: Array, earliest: float, clock: float) -> None:
+        """The frame was not exposed before `earliest`."""
         fresh = self.frame is None or not np.array_equal(frame, self.frame)
-        self.frame, self._arrived, seen = frame, time.monotonic(), glance(frame)
+        self.frame, self._arrived, seen = frame, time.perf_counter(), glance(frame)
         self._changed = clock if fresh else self._changed
-        self.fault = REPEATS if clock - self._changed > FROZEN - 1 else None
+        self.fault = REPEATED_FRAME if clock - self._changed > FROZEN - 1 else None
         # Only a frame that was taken after the trigger, and is no repeat, can show its part.
-        asked = self._take_trigger(begun) if fresh else None
-        if asked or (self._at_rest and self._rest.is_reached(seen, clock)):
+        asked = self._take_trigger(earliest) if fresh else None
+        at_rest = self._at_rest and self._rest.is_reached(seen, clock)
+        if asked or (at_rest and not self._asked):  # or one part would be judged twice
             self._rest.captured(seen)
-            self.newest = max(self.newest, noticed := asked or time.monotonic())
-            if self.queued < 4 * MOST_QUEUED:
-                self._queue.put(Arrival(Shot(_new_name(), frame), noticed, unasked=not asked))
-            else:
-                self._queue.put(Arrival(Shot(_new_name(), fault=BEHIND), noticed))
+            has_room = self.queued < 4 * MOST_QUEUED
+            shot = Shot(_new_name(), frame) if has_room else Shot(_new_name(), fault=BEHIND)
+            time_and_number = asked or (max(0, earliest), self.announce())
+            self._queue.put(Arrival(shot, *time_and_number, unasked=has_room and not asked))
 
 
 def _new_name() -> str:

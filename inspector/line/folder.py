@@ -1,10 +1,12 @@
 """A watched folder. Each photo is delivered once, and only when it is completely written."""
 
 import hashlib
+import math
 import os
+import stat
 import threading
 import time
-from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,29 +16,36 @@ import filelock
 from inspector import photos
 from inspector.detection.verdict import Result
 from inspector.errors import InspectorError, PhotoError
+from inspector.line import backlog
+from inspector.line.endings import OLD_END, Endings
 from inspector.line.lookout import Lookout, listing, state_of
 from inspector.line.settings import LineSettings
 from inspector.line.source import MOST_QUEUED, Arrival, Source
 from inspector.project import Project
 from inspector.project.inspection import Shot
 from inspector.storage.files import KEPT
-from inspector.storage.line import Done
+from inspector.storage.line import Done, Waiting
 
 TICK, SETTLE, RETRY = 0.005, 0.03, 0.2  # seconds
 LONGEST_WRITING = 30  # deadlines, for a file that keeps changing
 COARSEST_CLOCK = 5  # seconds, with room for a scan
-TAIL = 512  # bytes
-REMEMBERED = 2000  # files
+HEAD = 16_384  # bytes, by which a file is recognised under a new name
+RECENT = 20  # files, whose ends are read at the start
 
 
 @dataclass
 class Pending:
-    noticed: float
+    earliest: float  # it was not saved before
     since: float  # its last change
     state: str | None = None
     inode: int | None = None
-    is_new: bool = False  # it is known to differ from what was inspected under its name
-    due: float = 0.0  # when to look at it next
+    head: bytes = b""
+    number: int = 0  # once it is known to differ from what was inspected under its name
+    unchanged: float = 0.0  # when a scan last found the state that was inspected
+    first_look: float = 0.0
+    looked: float = 0.0  # when its state was last read
+    due: float = 0.0  # when to read it next
+    renamed: bool | None = None  # known once it has gone
 
 
 class Folder(Source):
@@ -50,12 +59,10 @@ class Folder(Source):
             raise InspectorError(f"{self._given} holds the project itself; watch another folder.")
         name = f"watch-{hashlib.sha256(os.fsencode(self._root)).hexdigest()[:12]}.lock"
         self._claim = filelock.FileLock(project.folder / name, blocking=False, thread_local=False)
-        self._lookout = Lookout(self._root, self._hint, self._forget, self._compare)
+        self._lookout, self._endings = Lookout(self._root, project.folder, self), Endings()
         self._pending: dict[str, Pending] = {}
         self._unrecorded: dict[str, Done] = {}  # delivered, and not yet in the history
-        self._tails: dict[str, bytes] = {}  # of the latest files
-        self._true_tails = deque[bytes](maxlen=20)  # that looked unwritten, and were not
-        self._inodes = deque[int](maxlen=REMEMBERED)  # of the latest files
+        self._backlog: dict[str, Waiting] = {}  # what the last station left
         self._wake, self._delivered = threading.Event(), 0.0
 
     @property
@@ -65,21 +72,25 @@ class Folder(Source):
     def start(self) -> None:
         try:
             self._claim.acquire()
-            present = listing(self._root)
+            present = listing(self._root, self._project.folder)
+            if self._settings.skip_existing:
+                self._project.mark_done(Done(p, state, "", None) for p, state in present.items())
+            self._backlog = backlog.take_over(
+                self._project, self._root, present, self._settings.after
+            )
+            self._read_endings(present)
+            self._lookout.scan()
         except filelock.Timeout as error:
             raise InspectorError(f"{self._given} is being watched already.") from error
         except OSError as error:
             raise InspectorError(f"{error.filename} cannot be used: {error.strerror}.") from error
-        if self._settings.skip_existing:
-            self._project.mark_done(Done(path, state, "", None) for path, state in present.items())
-        elif (earlier := self._settings.after) and Project.exists(earlier):
-            theirs = Project(earlier).done_among(list(present)).values()
-            self._project.mark_done(done for done in theirs if done.state == present[done.path])
-        self._compare(present, noticed=0.0)
         self._spawn(lambda: self._lookout.run(self._stopped))
         self._spawn(self._read_on)
 
     def stop(self) -> None:
+        self._stopped.set()
+        self._lookout.wake()
+        self._wake.set()
         super().stop()
         self._claim.release()
 
@@ -87,34 +98,68 @@ class Folder(Source):
         self.fault = self._lookout.fault
         return super().next(timeout)
 
+    def left_over(self) -> list[Arrival]:
+        """Those that were read, and those that have gone. The others wait in the folder."""
+        for path, file in list(self._pending.items()) if self.fault is None else ():
+            if not os.path.exists(path):
+                self._miss(path, file, overdue=True)
+        return super().left_over()
+
+    def note_backlog(self, lot_at: Callable[[float], str]) -> None:
+        def lot_of(path: str) -> str:
+            return lot_at(self._pending[path].earliest if path in self._pending else math.inf)
+
+        if self.fault is None:  # a dead share would hang
+            with suppress(OSError):
+                backlog.note(self._project, self._root, lot_of)
+
+    def catch_up(self) -> None:
+        self._lookout.catch_up()
+
     def finished(self, arrival: Arrival, result: Result) -> None:
         if arrival.done:
             with self._lock:
                 if self._unrecorded.get(arrival.done.path) is arrival.done:
                     del self._unrecorded[arrival.done.path]
-        data = arrival.shot.data
-        if data and result.verdict == "pass" and arrival.waited:
-            self._true_tails.append(data[-TAIL:])
+        if arrival.shot.data and result.verdict == "pass" and arrival.waited:
+            self._endings.trust(arrival.shot.data)
 
-    def _hint(self, path: str, noticed: float | None = None) -> None:
-        now = time.monotonic()
+    def on_file(self, path: str, earliest: float) -> None:
+        now = time.perf_counter()
         with self._lock:
-            self._pending.setdefault(path, Pending(now if noticed is None else noticed, now))
+            self._pending.setdefault(path, Pending(earliest, now))
         self._wake.set()
 
-    def _forget(self, path: str) -> None:
-        with self._lock:
-            self._pending.pop(path, None)
+    def on_moved_away(self, path: str) -> None:
+        if file := self._forget(path):
+            self.close(file.number)
 
-    def _compare(self, present: dict[str, str], noticed: float | None = None) -> None:
+    def on_deleted(self, path: str) -> None:
+        if file := self._pending.get(path):
+            file.renamed = False
+
+    def on_listing(self, present: dict[str, str], earliest: float, began: float) -> None:
         unrecorded = dict(self._unrecorded)  # first, so that a file is in one of the two
         known = self._project.done_among(list(present)) | unrecorded
+        # A coarse clock can hide that a camera has used the same name again.
+        if began - self._delivered < COARSEST_CLOCK and (last := self._endings.last_path):
+            self.on_file(last, earliest)
         for path, state in present.items():
             if path not in known or known[path].state != state:
-                self._hint(path, noticed)
-        # A coarse clock can hide that a camera has used the same name again.
-        if self._tails and time.monotonic() - self._delivered < COARSEST_CLOCK:
-            self._hint(list(self._tails)[-1])
+                self.on_file(path, earliest)
+            elif file := self._pending.get(path):
+                file.unchanged = began
+
+    def _read_endings(self, present: dict[str, str]) -> None:
+        """Of the latest photos from before the start, which the camera may write over."""
+        for done in self._project.done_among(list(present)[-RECENT:]).values():
+            if done.state == present[done.path]:
+                with suppress(PhotoError):
+                    self._endings.remember(done.path, photos.read_bytes(done.path))
+
+    def _forget(self, path: str) -> Pending | None:
+        with self._lock:
+            return self._pending.pop(path, None)
 
     def _known(self, path: str) -> Done | None:
         return self._unrecorded.get(path) or self._project.done_among([path]).get(path)
@@ -132,26 +177,28 @@ class Folder(Source):
             self._stopped.wait(TICK) if pending else self._wake.wait(RETRY)
 
     def _look_at(self, path: str, file: Pending) -> None:
-        now = time.monotonic()
+        now = time.perf_counter()
+        overdue = now - file.since > self._settings.deadline
         try:
             facts = os.stat(path)
         except OSError:
-            return self._miss(path, file)
+            return self._miss(path, file, overdue)
+        file.looked, file.renamed = now, None
         if state_of(facts) != file.state:
-            file.state = state_of(facts)
-            file.inode = facts.st_ino
-            file.since = now
-            file.due = now + SETTLE
-            known = None if file.is_new else self._known(path)
-            if not file.is_new and (known is None or known.state != file.state):
+            file.state, file.inode = state_of(facts), facts.st_ino
+            file.since, file.due, overdue = now, now + SETTLE, False
+            known = None if file.number else self._known(path)
+            if not file.number and (known is None or known.state != file.state):
                 # The hint may have been about what the name held before.
-                self._announce(file, now if known and file.noticed else file.noticed)
-        endless = file.noticed and now - file.noticed > LONGEST_WRITING * self._settings.deadline
+                file.earliest, file.number = max(file.earliest, file.unchanged), self.announce()
+            if file.number and len(file.head) < HEAD and stat.S_ISREG(facts.st_mode):
+                with suppress(OSError), open(path, "rb") as stream:
+                    file.head = stream.read(HEAD).rstrip(b"\0")
+            file.first_look = file.first_look or now
+        endless = now - file.first_look > LONGEST_WRITING * self._settings.deadline
         if now >= file.due or endless:
             file.due = now + RETRY
-            self._read(
-                path, file, overdue=bool(endless) or now - file.since > self._settings.deadline
-            )
+            self._read(path, file, overdue or endless)
         return None
 
     def _read(self, path: str, file: Pending, overdue: bool) -> None:
@@ -169,66 +216,65 @@ class Folder(Source):
         if same or self._was_renamed(done):
             if done != known and digest and path not in self._unrecorded:
                 self._project.mark_done([done])
+            self.close(file.number)
             return self._settle(path, file)
+        file.number = file.number or self.announce()
         shot = Shot(path, fault=fault) if data is None else Shot.of(path, data, start)
-        doubtful = self._seems_unwritten(path, data)
+        doubtful = data is not None and self._endings.may_be_unfinished(path, data)
         if (shot.pixels is not None and not doubtful) or overdue:
             with suppress(OSError):
                 if state_of(os.stat(path)) != file.state and shot.pixels is not None:
                     return None
+            if data and doubtful and self._endings.is_of_the_old_photo(path, data):
+                shot = replace(shot, pixels=None, fault=shot.fault or OLD_END)
             if shot.fault:
                 shot = replace(shot, fault=f"The file never became a complete photo. {shot.fault}")
             self._deliver(shot, file, done, doubtful)
         return None
 
-    def _seems_unwritten(self, path: str, data: bytes | None) -> bool:
-        """A file that is given its size first, or written over in place, can decode too early."""
-        if data is None or data.startswith((b"\xff\xd8", b"\x89PNG")):  # these show their own end
-            return False
-        tail = data[-TAIL:]
-        return (not any(tail) or tail == self._tails.get(path)) and tail not in self._true_tails
-
     def _was_renamed(self, done: Done) -> bool:
         earlier = [*list(self._unrecorded.values()), *self._project.done_as(done.identity)]
         return any(e[2:] == done[2:] and not os.path.exists(e.path) for e in earlier)
 
-    def _miss(self, path: str, file: Pending) -> None:
-        if not os.path.isdir(self._root) or (not file.is_new and self._known(path)):
-            self._forget(path)  # scanning finds it again if it returns
-        elif time.monotonic() - file.since > self._settings.deadline:
-            if file.inode in self._inodes:  # it was renamed, and inspected under its new name
-                return self._forget(path)
-            self._deliver(
-                Shot(path, fault="The file was taken away before it was inspected."), file
-            )
+    def _miss(self, path: str, file: Pending, overdue: bool) -> None:
+        if not os.path.isdir(self._root) or (not file.number and self._known(path)):
+            return self.on_moved_away(path)  # scanning finds it again if it returns
+        if file.renamed is None:  # asked at once, before another file can get its inode number
+            found = self._is_under_another_name(file)
+            file.renamed = found and file.renamed is None
+        if overdue and file.renamed:
+            self.on_moved_away(path)
+        elif overdue:
+            fault = "The file was taken away before it was inspected."
+            self._deliver(Shot(path, fault=fault), file)
         return None
 
-    def _announce(self, file: Pending, noticed: float) -> None:
-        file.is_new, file.noticed = True, noticed
-        self.newest = max(self.newest, noticed)
+    def _is_under_another_name(self, file: Pending) -> bool:
+        with suppress(OSError):
+            for entry in photos.entries_under(self._root) if file.inode is not None else ():
+                if entry.inode() == file.inode:
+                    with suppress(OSError), open(entry, "rb") as stream:
+                        if stream.read(len(file.head)) == file.head:
+                            return True
+        return False
 
     def _settle(self, path: str, file: Pending) -> None:
         """Stop looking at the file, unless it has changed meanwhile."""
         self._forget(path)
         with suppress(OSError):
             if state_of(os.stat(path)) != file.state:
-                self._hint(path)
+                self.on_file(path, file.looked)
 
     def _deliver(
         self, shot: Shot, file: Pending, done: Done | None = None, waited: bool = False
     ) -> None:
         path = shot.path
-        if not file.is_new:
-            self._announce(file, file.noticed)
         if done:
             with self._lock:
                 self._unrecorded[path] = done
-            self._delivered = time.monotonic()
-            self._inodes.append(file.inode or 0)
-            self._tails.pop(path, None)
-            self._tails[path] = (shot.data or b"")[-TAIL:]
-            if len(self._tails) > REMEMBERED:
-                del self._tails[next(iter(self._tails))]
-        given = os.path.join(self._given, Path(path).relative_to(self._root))
-        self._queue.put(Arrival(replace(shot, path=given), file.noticed, done, waited=waited))
+            self._delivered = time.perf_counter()
+            self._endings.remember(path, shot.data or b"")
+        shot = replace(shot, path=os.path.join(self._given, Path(path).relative_to(self._root)))
+        number, left_by = file.number or self.announce(), self._backlog.pop(path, None)
+        self._queue.put(Arrival(shot, file.earliest, number, done, waited=waited, left_by=left_by))
         self._settle(path, file)

@@ -2,8 +2,11 @@
 
 import asyncio
 import logging
+import socket
 import threading
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from pymodbus.constants import ExcCodes
@@ -12,25 +15,50 @@ from pymodbus.simulator import DataType, SimData, SimDevice
 
 from inspector.detection.verdict import Result
 from inspector.errors import InspectorError
-from inspector.line.source import Source
+from inspector.line.source import Arrival, Source
 
 REGISTERS, TRIGGER = 8, 7
 VERDICTS = {"pass": 1, "defect": 2, "review": 3, "recapture": 4, "error": 5}  # and 0 for none
 NO_SCORE = 0xFFFF
 BEATS_PER_SECOND = 2
-STALLED = 5.0  # seconds without a sign of life from the station, after which it is not ready
 ON_REGISTERS = (3, 4, 6, 16, 23)  # function codes; coils would alias the bits of a verdict
 
 logging.getLogger("pymodbus").setLevel(logging.CRITICAL)
 
 
+def claim_port(host: str, port: int) -> socket.socket:
+    """A socket that no other program can share.
+
+    Pymodbus would set SO_REUSEADDR, with which Windows lets a second station take the same port.
+    """
+    claimed = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    try:
+        # Elsewhere it only lets a restart take the port that its old connections still name.
+        option = getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR)
+        claimed.setsockopt(socket.SOL_SOCKET, option, 1)
+        claimed.bind((host, port))
+    except OSError:
+        claimed.close()
+        raise
+    return claimed
+
+
 class Registers:
-    def __init__(self, address: tuple[str, int], source: Source, hold: float, counter: int) -> None:
+    def __init__(
+        self,
+        address: tuple[str, int],
+        source: Source,
+        hold: float,
+        counter: int,
+        life: Callable[[], tuple[bool, float]],
+    ) -> None:
+        """`life` says whether the station is ready, and when its loop last went round."""
         self._address, self._source, self._hold, self._counter = address, source, hold, counter
-        self._ready, self._alive = False, 0.0
+        self._life = life
         self._trigger, self._triggered = 0, 0.0  # the register, and when it last asked
         self._question = 0  # the last value of it that asked
-        self._shown: tuple[Result, float, float] | None = None  # when noticed, and when judged
+        # The result, the earliest time and the number of its photo, and when it was judged.
+        self._shown: tuple[Result, float, int, float] | None = None
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._server: ModbusTcpServer | None = None
@@ -38,10 +66,13 @@ class Registers:
     def start(self) -> None:
         async def listen() -> None:
             block = SimData(0, count=REGISTERS, values=0, datatype=DataType.REGISTERS)
-            self._server = ModbusTcpServer(
-                SimDevice(0, block, action=self._serve), address=self._address
+            server = ModbusTcpServer(SimDevice(0, block, action=self._serve), address=self._address)
+            port = claim_port(*self._address)
+            server.call_create = partial(
+                self._loop.create_server, server.handle_new_connection, sock=port
             )
-            await self._server.serve_forever(background=True)
+            self._server = server
+            await server.serve_forever(background=True)
 
         self._thread.start()
         try:
@@ -55,31 +86,30 @@ class Registers:
     def stop(self) -> None:
         if self._server:
             asyncio.run_coroutine_threadsafe(self._server.shutdown(), self._loop).result()
+        asyncio.run_coroutine_threadsafe(
+            self._loop.shutdown_default_executor(), self._loop
+        ).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
 
-    def beat(self, ready: bool) -> None:
-        """From the loop that judges, so that the heartbeat stops if that does."""
-        self._ready, self._alive = ready, time.monotonic()
-
-    def show(self, result: Result, noticed: float) -> None:
-        self._shown = result, noticed, time.monotonic()
+    def show(self, result: Result, arrival: Arrival) -> None:
+        self._shown = result, arrival.earliest, arrival.number, time.perf_counter()
 
     def _values(self) -> list[int]:
-        now, verdict, score, answered = time.monotonic(), 0, NO_SCORE, 0
+        now, verdict, score, answered = time.perf_counter(), 0, NO_SCORE, 0
         counter = self._counter
         if shown := self._shown:
-            result, noticed, judged = shown
+            result, earliest, number, judged = shown
             counter = result.id or 0
             # The verdict is this part's only while no later part has been announced in any way.
-            latest = noticed > 0 and noticed >= max(self._triggered, self._source.newest)
+            latest = earliest > self._triggered and number == self._source.announced
             if latest and not self._source.queued and now - judged < self._hold:
                 verdict, answered = VERDICTS[result.verdict], self._question
                 if result.score is not None:
                     score = min(round(100 * result.score), NO_SCORE - 1)
-        ready = self._ready and now - self._alive < STALLED
-        beats = int(self._alive * BEATS_PER_SECOND)
+        ready, alive = self._life()
+        beats = int(alive * BEATS_PER_SECOND)
         words = ready, beats, counter >> 16, counter, verdict, score, answered, self._trigger
         return [int(word) & 0xFFFF for word in words]
 
@@ -92,9 +122,10 @@ class Registers:
             if (address, count) != (TRIGGER, 1):
                 return ExcCodes.ILLEGAL_ADDRESS
             # A PLC writes its outputs again and again, so only a change asks.
-            if written[0] and written[0] != self._trigger:
-                self._triggered, self._question = time.monotonic(), written[0]
-                self._source.trigger()
-            self._trigger = written[0]
+            asks, self._trigger = written[0] not in (0, self._trigger), written[0]
+            if asks:
+                self._triggered, self._question = time.perf_counter(), written[0]
+                # The answer waits, so that a photo which the PLC then causes counts as later.
+                await asyncio.to_thread(self._source.trigger)
         registers[:REGISTERS] = self._values()
         return None

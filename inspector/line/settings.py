@@ -50,6 +50,7 @@ class LineSettings:
     skip_existing: bool = False  # leave the photos that are in the folder at the start
     after: str | None = None  # a project that watched the folder before; its photos are done
     at_rest: bool = True  # capture whenever a part has come to rest
+    camera_delay: float | None = None  # seconds until a frame reaches the PC; None for the usual
     collect: str | None = None  # a batch that captures go into, in place of being judged
     mqtt: Broker | None = None
     modbus: str | None = None  # PORT or HOST:PORT
@@ -64,6 +65,13 @@ class LineSettings:
             raise InspectorError("A station needs a name without /, + or #.")
         if not (0 < self.deadline < 1e6 and 0 < self.hold < 1e6):
             raise InspectorError("The deadline and the hold time are seconds above 0.")
+        if not 0 <= (self.camera_delay or 0) <= 60:
+            raise InspectorError("The camera's delay is from 0 to 60 seconds.")
+        if re.fullmatch("'.*'", self.lot_pattern):  # cmd.exe passes single quotes on
+            raise InspectorError(
+                f"The lot pattern {self.lot_pattern} has single quotes around it, and would match "
+                "no name. On the command line, use double quotes."
+            )
         try:
             re.compile(self.lot_pattern)
         except re.error as error:

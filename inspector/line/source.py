@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from inspector.detection.verdict import Result
 from inspector.photos import Array
 from inspector.project.inspection import Shot
-from inspector.storage.line import Done
+from inspector.storage.line import Done, Waiting
 
 MOST_QUEUED = 8  # decoded photos
 
@@ -16,21 +16,26 @@ MOST_QUEUED = 8  # decoded photos
 @dataclass(frozen=True)
 class Arrival:
     shot: Shot
-    noticed: float  # on the monotonic clock; 0 for a photo that came while we were stopped
+    # The photo was not taken before this time; 0 if it came while we were stopped. All times of the
+    # line are on the performance counter, since the monotonic clock of Windows ticks every 16 ms.
+    earliest: float
+    number: int  # from `Source.announce`
     done: Done | None = None  # for a file
     unasked: bool = False  # captured because the scene came to rest, so it may show no part
     waited: bool = False  # its file seemed unwritten until the deadline
+    left_by: Waiting | None = None  # it was waiting when a station stopped
 
 
 class Source:
     def __init__(self) -> None:
         self.fault: str | None = None  # why no photos can come at the moment
         self.frame: Array | None = None  # the live view
-        self.newest = 0.0  # when the latest photo was noticed
+        self.announced = 0  # the number of the latest photo that has begun to arrive
         self.ended = False
+        self._open: set[int] = set()  # the numbers of those that are not dealt with yet
         self._queue = queue.SimpleQueue[Arrival | BaseException]()
         self._stopped = threading.Event()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._threads: list[threading.Thread] = []
 
     @property
@@ -41,6 +46,23 @@ class Source:
     def waiting(self) -> int:
         """Photos that are known of and have no verdict yet."""
         return self.queued
+
+    def announce(self) -> int:
+        """Give the next number to a photo that has begun to arrive."""
+        with self._lock:
+            self.announced += 1
+            self._open.add(self.announced)
+            return self.announced
+
+    def close(self, number: int) -> None:
+        """That photo is dealt with, or was none."""
+        with self._lock:
+            self._open.discard(number)
+
+    def is_arriving(self, after: int) -> bool:
+        """Whether a later photo than the one with this number still waits for its verdict."""
+        with self._lock:
+            return max(self._open, default=0) > after
 
     def start(self) -> None:
         raise NotImplementedError
@@ -61,10 +83,18 @@ class Source:
 
     def left_over(self) -> list[Arrival]:
         """After `stop`: photos that would be lost if they were not dealt with now."""
-        return []
+        items = [self._queue.get() for _ in range(self.queued)]
+        return [item for item in items if isinstance(item, Arrival)]
+
+    def note_backlog(self, lot_at: Callable[[float], str]) -> None:
+        """After `stop`: record whose photos the rest are. `lot_at` gives the lot at a time."""
+
+    def catch_up(self) -> None:
+        """Take note of the photos so far, so that later ones can be told from them."""
 
     def trigger(self) -> None:
         """A part is in place."""
+        self.catch_up()
 
     def finished(self, arrival: Arrival, result: Result) -> None:
         """Its row is in the history."""

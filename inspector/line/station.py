@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from inspector.detection.verdict import Result
 from inspector.errors import InspectorError
 from inspector.line import camera
 from inspector.line.folder import Folder
+from inspector.line.rescue import rescue
 from inspector.line.settings import LineSettings
 from inspector.line.source import Arrival, Source
 from inspector.photos import Array
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 PATIENCE = 0.1  # seconds that the loop waits for a photo before it sees to other things
 BEHIND = 5  # photos waiting
 ALARMS_EVERY = 1.0  # seconds
+STALLED = 5.0  # seconds in which the loop has not gone round
+HANGS = "Judging has stopped answering."
 
 
 @dataclass(frozen=True)
@@ -46,19 +49,33 @@ class Station:
 
     def __init__(self, project: Project, settings: LineSettings, lot: str = "") -> None:
         self.project, self.settings = project, settings
-        self.status, self.collected = Status(), 0
+        self.started, self.collected = False, 0
+        self.handed_back = 0  # photos that went to the product which had left them waiting
         self.latest: tuple[Result, Array | None] | None = None  # with its photo
+        self._latest_number = 0
+        self._status, self._alive = Status(), 0.0  # when the loop last went round, while it runs
         self._lots = deque([(0.0, lot)], maxlen=1000)  # each with the time that it holds from
         self._stopped = threading.Event()
         self._publisher: Publisher | None = None
         self._registers: Registers | None = None
+        self._projects = {str(project.folder): project}
         self._empty: Array | None = None
         self._alarms_due: float | None = 0.0
         self.source: Source = (
-            camera.Camera(settings.camera, settings.at_rest)
+            camera.Camera(settings.camera, settings.at_rest, settings.camera_delay)
             if settings.camera
             else Folder(project, settings)
         )
+
+    @property
+    def status(self) -> Status:
+        hangs = self._alive and time.perf_counter() - self._alive > STALLED
+        return replace(self._status, ready=False, fault=HANGS) if hangs else self._status
+
+    @property
+    def next_is_arriving(self) -> bool:
+        """Whether a later part than that of `latest` waits for its verdict."""
+        return self.source.is_arriving(after=self._latest_number)
 
     @property
     def unsent(self) -> int:
@@ -66,7 +83,8 @@ class Station:
 
     def set_lot(self, lot: str) -> None:
         """For the photos that come from now on."""
-        self._lots.append((time.monotonic(), lot.strip()))
+        self._lots.append((time.perf_counter(), lot.strip()))
+        self.source.catch_up()
 
     def capture(self) -> None:
         self.source.trigger()
@@ -77,58 +95,105 @@ class Station:
     def run(self, on_status: Callable[[Status], None] = lambda _: None) -> Iterator[Result]:
         """Yield each result once it is in the history, until `stop` or the end of a video."""
         source, judging = self.source, self.settings.collect is None
+        in_hand = deque[Arrival]()  # taken from the source, and not yet on record
         with ExitStack() as running:
+            running.callback(self._end)
             if judging:
                 self.project.load()
                 self._start_outputs(running)
             running.callback(source.stop)
             source.start()
-            while not self._stopped.is_set() and not (source.ended and not source.queued):
-                if arrival := source.next(PATIENCE):
-                    yield from self._handle(arrival)
-                self._see_to_status(on_status, judging)
-            source.stop()
-            for arrival in source.left_over():
-                yield from self._handle(arrival)
-        self.status = Status(fault=None)
+            self.started = True
+            try:
+                while not self._stopped.is_set() and not (source.ended and not source.queued):
+                    in_hand.extend(filter(None, [source.next(PATIENCE)]))
+                    yield from self._work_off(in_hand)
+                    self._see_to_status(on_status, judging)
+                source.stop()
+                in_hand.extend(source.left_over())
+                yield from self._work_off(in_hand)
+            except BaseException as error:  # also when the caller stops reading the results
+                source.stop()
+                rescue([*in_hand, *source.left_over()], self._handle, error)
+                raise
+            finally:
+                with suppress(InspectorError):  # the cause that stopped us must not be hidden
+                    source.note_backlog(self._lot_at)
+
+    def _end(self) -> None:
+        self._status, self._alive = Status(fault=None), 0.0
 
     def _start_outputs(self, running: ExitStack) -> None:
         settings = self.settings
         if settings.mqtt:
             with _extra("mqtt"):
                 from inspector.line.mqtt import Publisher
-            self._publisher = Publisher(self.project, settings.mqtt, settings.station)
+            self._publisher = Publisher(
+                self.project, settings.mqtt, settings.station, lambda: asdict(self.status)
+            )
             self._publisher.start()
             running.callback(self._publisher.stop)
         if settings.modbus:
             with _extra("modbus"):
                 from inspector.line.modbus import Registers
-            counter = sum(row["id"] for row in self.project.recent(1))
             self._registers = Registers(
-                settings.modbus_address, self.source, settings.hold, counter
+                settings.modbus_address,
+                self.source,
+                settings.hold,
+                counter=sum(row["id"] for row in self.project.recent(1)),
+                life=lambda: (self.status.ready, self._alive),
             )
             running.callback(self._registers.stop)
             self._registers.start()
 
-    def _handle(self, arrival: Arrival) -> Iterator[Result]:
-        shot, settings = arrival.shot, self.settings
+    def _work_off(self, in_hand: deque[Arrival]) -> Iterator[Result]:
+        while in_hand:
+            result = self._handle(in_hand[0])
+            self.source.close(in_hand.popleft().number)
+            if result:
+                yield result
+
+    def _handle(self, arrival: Arrival) -> Result | None:
+        """Judge and record a photo. None where this station's product gets no result from it."""
+        shot, settings, left_by = arrival.shot, self.settings, arrival.left_by
         if settings.collect is not None:
             self._collect(arrival, settings.collect)
-            return
-        result = self.project.judge(shot)
+            return None
+        try:
+            project = self._project_at(left_by.project) if left_by else self.project
+        except InspectorError as error:
+            project = self.project
+            shot = replace(shot, pixels=None, fault=f"It came under another product. {error}")
+        result = project.judge(shot)
         if arrival.unasked and result.finding and result.finding.vacant:
-            return
-        typed = next((lot for at, lot in reversed(list(self._lots)) if at <= arrival.noticed), "")
+            return None
+        typed = (left_by and left_by.lot) or self._lot_at(arrival.earliest)
+        typed = left_by.lot if left_by and project is not self.project else typed
         lot, publish = settings.lot_in(shot.path) or typed, self._publisher is not None
-        result = self.project.record(shot, result, lot, settings.station, arrival.done, publish)
+        result = project.record(shot, result, lot, settings.station, arrival.done, publish)
+        if project is not self.project:
+            self.project.mark_done(filter(None, [arrival.done]))
+            self.source.finished(arrival, result)
+            self.handed_back += 1
+            return None
         self.source.finished(arrival, result)
         self.latest = replace(result, map=None), shot.pixels
+        self._latest_number = arrival.number
         if self._registers:
-            self._registers.show(self.latest[0], arrival.noticed)
+            self._registers.show(self.latest[0], arrival)
         if self._publisher:
-            self._publisher.posted()
-        self._alarms_due = self._alarms_due or time.monotonic() + ALARMS_EVERY
-        yield result
+            self._publisher.wake()
+        self._alarms_due = self._alarms_due or time.perf_counter() + ALARMS_EVERY
+        return result
+
+    def _project_at(self, folder: str) -> Project:
+        if folder not in self._projects:
+            (other := Project(folder)).load()
+            self._projects[folder] = other
+        return self._projects[folder]
+
+    def _lot_at(self, moment: float) -> str:
+        return next((lot for at, lot in reversed(list(self._lots)) if at <= moment), "")
 
     def _collect(self, arrival: Arrival, batch: str) -> None:
         """The first scene that rests by itself is taken for the empty belt, and never kept."""
@@ -143,18 +208,17 @@ class Station:
         self.collected += len(self.project.add_frame(shot.pixels, shot.path, batch).added)
 
     def _see_to_status(self, on_status: Callable[[Status], None], judging: bool) -> None:
-        source, alarms = self.source, self.status.alarms
-        if judging and self._alarms_due is not None and time.monotonic() >= self._alarms_due:
+        source, alarms = self.source, self._status.alarms
+        if judging and self._alarms_due is not None and time.perf_counter() >= self._alarms_due:
             alarms, self._alarms_due = tuple(wording.about_alarms(self.project.alarms())), None
-        behind = source.waiting > (1 if self.status.behind else BEHIND)
+        behind = source.waiting > (1 if self._status.behind else BEHIND)
         broker = self._publisher.fault if self._publisher else None
         status = Status(not (source.fault or behind), source.fault, behind, broker, alarms)
-        if self._registers:
-            self._registers.beat(status.ready)
-        if status != self.status:
-            self.status = status
+        self._alive = time.perf_counter()
+        if status != self._status:
+            self._status = status
             if self._publisher:
-                self._publisher.show_status(asdict(status))
+                self._publisher.wake()
             on_status(status)
 
 
@@ -164,5 +228,5 @@ def _extra(name: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise InspectorError(
-            f"This output is an extra; run pip install '.[{name}]' in the program's folder"
+            f'This output is an extra; run pip install ".[{name}]" in the folder of the program.'
         ) from error

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from inspector.project.base import Base
 from inspector.storage import line
 from inspector.storage.history import Row
-from inspector.storage.line import Done
+from inspector.storage.line import Done, Waiting
 
 
 class Arrivals(Base):
@@ -20,6 +20,14 @@ class Arrivals(Base):
     def mark_done(self, files: Iterable[Done]) -> None:
         with self._database.writing() as sql:
             line.mark_done(sql, files)
+
+    def backlog(self, folder: str) -> dict[str, Waiting]:
+        with self._database.reading() as sql:
+            return line.backlog(sql, folder)
+
+    def set_backlog(self, folder: str, files: Iterable[Waiting]) -> None:
+        with self._database.writing() as sql:
+            line.set_backlog(sql, folder, files)
 
     def unsent(self, station: str, after: int, count: int) -> list[Row]:
         with self._database.reading() as sql:

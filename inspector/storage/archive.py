@@ -123,6 +123,7 @@ def _check_records(draft: Path, file: Path) -> None:
             # Paths of another PC are never followed here, and its messages are not sent from here.
             sql.execute("UPDATE results SET file = NULL WHERE file IS NOT NULL")
             sql.execute("DELETE FROM outbox")
+            sql.execute("DROP TABLE IF EXISTS backlog")
             for version in versions.every(sql):
                 if version.active:
                     versions.checked_folder(sql, draft, version.number)

@@ -124,6 +124,17 @@ CREATE TABLE reviews (  -- an inspection's last row is in force
 );
 CREATE INDEX reviews_by_inspection ON reviews (inspection);
 """
+# Each is made when it is first needed. Earlier releases ignore them, so they need no new format.
+ADDED_TABLES = {
+    "label_names": "CREATE TABLE IF NOT EXISTS label_names"
+    " (name TEXT PRIMARY KEY, good INTEGER NOT NULL)",
+    "backlog": "CREATE TABLE IF NOT EXISTS backlog"
+    " (folder BLOB NOT NULL, path BLOB NOT NULL, state BLOB, project BLOB, lot BLOB)",
+}
+
+
+def has_table(sql: sqlite3.Connection, name: str) -> bool:
+    return bool(sql.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
 
 
 def now() -> str:

@@ -6,6 +6,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from inspector.storage import history
+from inspector.storage.database import ADDED_TABLES, has_table
 
 CHUNK = 500  # names in one query
 
@@ -17,6 +18,31 @@ class Done(NamedTuple):
     state: str  # its size and time of change
     identity: str  # what stays when it is renamed
     digest: str | None  # None where it could not be read
+
+
+class Waiting(NamedTuple):
+    """A file of a watched folder that had no verdict yet when its station stopped."""
+
+    path: str
+    state: str
+    project: str  # the folder of the project whose product it shows
+    lot: str
+
+
+def backlog(sql: Connection, folder: str) -> dict[str, Waiting]:
+    if not has_table(sql, "backlog"):
+        return {}
+    query = "SELECT path, state, project, lot FROM backlog WHERE folder = ?"
+    found = (Waiting(*map(os.fsdecode, row)) for row in sql.execute(query, (os.fsencode(folder),)))
+    return {each.path: each for each in found}
+
+
+def set_backlog(sql: Connection, folder: str, files: Iterable[Waiting]) -> None:
+    rows = [tuple(map(os.fsencode, (folder, *each))) for each in files]
+    if rows or has_table(sql, "backlog"):
+        sql.execute(ADDED_TABLES["backlog"])
+        sql.execute("DELETE FROM backlog WHERE folder = ?", (os.fsencode(folder),))
+        sql.executemany("INSERT INTO backlog VALUES (?, ?, ?, ?, ?)", rows)
 
 
 def mark_done(sql: Connection, files: Iterable[Done]) -> None:

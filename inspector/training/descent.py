@@ -57,7 +57,7 @@ class Descent:
             # The fused optimiser takes it for granted that both are laid out alike.
             alike = slope.stride() == weight.stride()
             weight.grad = slope if alike else torch.empty_like(weight).copy_(slope)
-        nn.utils.clip_grad_norm_(self.weights, 1.0, foreach=True)
+        nn.utils.clip_grad_norm_(self.weights, 1.0)
         height = next(self._heights)
         list(each(partial(self._step_stack, height), self._stacks))
         # The optimiser's class would load torch's compiler, which takes about a second.

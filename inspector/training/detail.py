@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from inspector.photos import Array
-from inspector.training import loop
+from inspector.training import devices, loop
 from inspector.training.descent import Rates
 from inspector.training.shelf import Shelf
 
@@ -85,7 +85,7 @@ def train_detail(
     random: Generator,
 ) -> DetailNetwork:
     """`fitted` and `kept_aside` are places on the shelf and in `weights`, which mark the part."""
-    device = loop.device()
+    device = devices.device()
 
     def load(places: Sequence[int]) -> Tensor:
         return torch.from_numpy(np.stack([shelf[place] for place in places])).to(device).float()

@@ -15,6 +15,7 @@ from inspector.models import MODELS, STANDARD
 from inspector.progress import Tracker
 from inspector.settings import Settings
 from inspector.training.descent import Descent, Rates
+from inspector.training.devices import device
 
 CHECKS = 12  # times during a training that the photos kept aside are looked at
 CHECK_EVERY = 80  # steps, at the most often
@@ -43,11 +44,6 @@ class Course:
 
     def at(self, share: float) -> float:
         return self.span[0] + share * (self.span[1] - self.span[0])
-
-
-def device() -> torch.device:
-    torch.backends.cudnn.deterministic = True  # so that a seed gives one result on a GPU too
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
 def low_precision() -> torch.dtype:
@@ -103,7 +99,8 @@ def fit(
 
     lowest, best_weights, recent = float("inf"), None, []
     network.train()
-    with side_by_side(len(shares)) as each:
+    # Apple's GPUs crash when two threads use them, and no GPU gains by it.
+    with side_by_side(len(shares) if descent.weights[0].is_cpu else 1) as each:
         for step in range(1, steps + 1):
             loss, *totals = (
                 sum(others, first) for first, *others in zip(*each(slopes, shares), strict=True)

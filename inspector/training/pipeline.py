@@ -23,7 +23,7 @@ from inspector.overlap import overlapped
 from inspector.photos import Array
 from inspector.progress import OnProgress
 from inspector.storage.versions import Outcome
-from inspector.training import calibrate, changes, likeness, outlines
+from inspector.training import calibrate, changes, devices, likeness, outlines
 from inspector.training.backbone import export_backbone
 from inspector.training.detail import train_detail
 from inspector.training.export import export, save_weights
@@ -44,11 +44,18 @@ class Described:
 
 
 def train(order: Order, folder: Path, on_progress: OnProgress) -> Outcome:
-    """Write a version into `folder`. It starts afresh if the order's base does not suit."""
+    """Write a version into `folder`.
+
+    It starts afresh if the order's base does not suit, and again on the CPU if a GPU fails.
+    """
     try:
         return _train(Plan(order, on_progress), folder)
     except Outgrown:
-        return _train(Plan(replace(order, base=None), on_progress), folder)
+        return train(replace(order, base=None), folder, on_progress)
+    except (RuntimeError, TypeError):  # as torch reports too little memory or a missing operation
+        if not devices.give_up_gpu():
+            raise
+        return train(order, folder, on_progress)
 
 
 def _train(plan: Plan, folder: Path) -> Outcome:

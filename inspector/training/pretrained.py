@@ -5,6 +5,7 @@ import io
 import logging
 import os
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from tqdm import tqdm
@@ -14,6 +15,7 @@ from inspector.photos import PathLike
 from inspector.progress import OnProgress, Tracker
 
 REPOSITORY, FILE = "facebook/dinov2-small", "model.safetensors"
+REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 FOLDER_VARIABLE = "INSPECTOR_BACKBONE"
 DOWNLOADING = "Downloading the pretrained backbone (88 MB, once)"
@@ -25,24 +27,43 @@ ADVICE = (
 
 def find_weights(folder: PathLike | None, on_progress: OnProgress) -> Path:
     folder = folder or os.environ.get(FOLDER_VARIABLE)
-    file = Path(folder, FILE) if folder else _from_hub(on_progress)
+    if not folder and (cached := _in_cache()):
+        return cached
+    file = Path(folder, FILE) if folder else _download(on_progress)
     if not file.is_file():
         raise InspectorError(f"There is no {FILE} in {folder}; {ADVICE}")
-    with file.open("rb") as stream:
-        if hashlib.file_digest(stream, "sha256").hexdigest() != SHA256:
-            raise InspectorError(f"{file} is damaged or is not the DINOv2-S backbone; {ADVICE}")
+    if not _is_whole(file):
+        raise InspectorError(f"{file} is damaged or is not the DINOv2-S backbone; {ADVICE}")
     return file
 
 
-def _from_hub(on_progress: OnProgress) -> Path:
+def _is_whole(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest() == SHA256
+
+
+def _hub() -> ModuleType:
     # The client reads these when it is imported. Plain HTTP can report progress and be cancelled.
     for switch in ("TELEMETRY", "IMPLICIT_TOKEN", "XET", "SYMLINKS_WARNING"):
         os.environ[f"HF_HUB_DISABLE_{switch}"] = "1"
     import huggingface_hub
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    if isinstance(cached := huggingface_hub.try_to_load_from_cache(REPOSITORY, FILE), str):
-        return Path(cached)
+    return huggingface_hub
+
+
+def _in_cache() -> Path | None:
+    """A whole copy. One that another program has fetched may lie under the main branch."""
+    for revision in (REVISION, "main"):
+        cached = _hub().try_to_load_from_cache(REPOSITORY, FILE, revision=revision)
+        if isinstance(cached, str) and _is_whole(Path(cached)):
+            return Path(cached)
+    return None
+
+
+def _download(on_progress: OnProgress) -> Path:
+    """It takes the place of a damaged copy in the cache."""
+    hub = _hub()
     tracker = Tracker(on_progress, {DOWNLOADING: 1})
     tracker.report(DOWNLOADING)
 
@@ -58,8 +79,13 @@ def _from_hub(on_progress: OnProgress) -> Path:
 
     try:
         # The download itself would try for half a minute before it admits that the PC is offline.
-        huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(REPOSITORY, FILE))
-        return Path(huggingface_hub.hf_hub_download(REPOSITORY, FILE, tqdm_class=Reporter))
+        hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, FILE, revision=REVISION))
+        damaged = isinstance(hub.try_to_load_from_cache(REPOSITORY, FILE, revision=REVISION), str)
+        return Path(
+            hub.hf_hub_download(
+                REPOSITORY, FILE, revision=REVISION, force_download=damaged, tqdm_class=Reporter
+            )
+        )
     except InspectorError:
         raise
     except Exception as error:  # the client passes on the errors of whichever HTTP library it uses

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from inspector.detection.geometry import grow
 from inspector.photos import Array
-from inspector.training import changes, loop
+from inspector.training import changes, devices, loop
 from inspector.training.descent import Rates
 
 BATCH = 8
@@ -72,7 +72,7 @@ def train_scene(
     random: Generator,
 ) -> SceneNetwork:
     """`masks` is None where there is no background."""
-    device = loop.device()
+    device = devices.device()
     network = SceneNetwork(np.mean(thumbnails, axis=0)).to(
         device, memory_format=torch.channels_last
     )  # type: ignore[call-overload]

@@ -44,6 +44,10 @@ def _duration(hours: float) -> str:
     return count(round(hours), "hour") if hours < 72 else count(round(hours / 24), "day")
 
 
+def about_handed_back(photos: int) -> str:
+    return f"{count(photos, 'photo')} from before the product change went to the earlier product."
+
+
 def about_row(row: Row) -> str:
     lines = [
         f"No. {row['id']}: {row['verdict']} by version {row['version']} at a threshold of "

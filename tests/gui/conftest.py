@@ -39,6 +39,7 @@ class User:
         """Wait until no job runs."""
         while True:
             self.qtbot.wait(40)
+            self.qtbot.waitUntil(lambda: not self.window.keys.is_waiting)
             jobs = self.window.findChildren(Job)
             if not any(job.running for job in jobs):
                 return

@@ -52,12 +52,54 @@ def test_a_watched_folder_a_scanned_lot_and_another_product(
 def test_the_live_view_and_a_capture_for_training(qtbot, user, noisy_video, tmp_path, monkeypatch):
     page = user.open(project := Project.create(tmp_path / "new"), "line")
     set_up(user, page, monkeypatch, camera=True, source=noisy_video)
+    user.click(page.start)
+    assert "not trained yet" in page.bar.message.text()
+    page.collect.setChecked(True)
     user.click(page.start, rest=False)
     qtbot.waitUntil(lambda: page.live.picture is not None, timeout=30_000)
     user.click(page.capture, rest=False)
     qtbot.waitUntil(lambda: "1 photo kept" in page.view.hint.text(), timeout=30_000)
     user.click(page.start)
-    assert len(project.training_photos()) == 1
+    assert (len(project.training_photos()), page.collect.isChecked()) == (1, False)
+
+
+def test_the_banner_shows_only_what_holds_now(qtbot, user, project, drawn, tmp_path, monkeypatch):
+    def until_it_says(word, reason):
+        qtbot.waitUntil(
+            lambda: word == page.banner.word.text()[2:] and reason in page.banner.reason.text(),
+            timeout=30_000,
+        )
+
+    (inbox := tmp_path / "inbox").mkdir()
+    set_up(user, page := user.open(project, "line"), monkeypatch, source=inbox)
+    user.click(page.start, rest=False)
+    shutil.copy(drawn / "new/02-good.jpg", inbox)
+    until_it_says("PASS", "02-good")
+    (inbox / "b.jpg").write_bytes((stained := (drawn / "new/09-stain.jpg").read_bytes())[:5000])
+    until_it_says("", "is arriving")
+    (inbox / "b.jpg").write_bytes(stained)
+    until_it_says("DEFECT", "b.jpg")
+    inbox.rename(away := tmp_path / "away")
+    until_it_says("", "cannot be read")
+    away.rename(inbox)
+    until_it_says("", "No verdict")
+    user.click(page.start)
+
+
+def test_photos_that_came_before_a_product_change_stay_with_their_product(
+    qtbot, user, project, labelled, drawn, tmp_path, monkeypatch
+):
+    (inbox := tmp_path / "inbox").mkdir()
+    set_up(user, page := user.open(project, "line"), monkeypatch, source=inbox)
+    user.click(page.start, rest=False)
+    qtbot.waitUntil(lambda: "Ready" in page.state.text(), timeout=30_000)
+    user.click(page.start)
+    shutil.copy(drawn / "new/09-stain.jpg", inbox)
+    page = user.open(labelled, "line")
+    user.click(page.start, rest=False)
+    qtbot.waitUntil(lambda: "earlier product" in page.messages.text(), timeout=30_000)
+    user.click(page.start)
+    assert (project.counts(), labelled.counts()) == ({"defect": 1}, {})
 
 
 def test_the_history_is_searched_reopened_exported_and_charted(

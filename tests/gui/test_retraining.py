@@ -1,11 +1,13 @@
 from PySide6.QtCore import Qt
 
+from inspector import Goal
 from inspector.gui.widgets import dialogs
 
 
 def test_a_batch_is_trained_compared_activated_and_rolled_back(
     user, labelled, drawn, tmp_path, monkeypatch
 ):
+    labelled.set_threshold(Goal("false_rejects", 0))  # the goal carries to the next version
     labelled.set_threshold(0.5)
     user.drop(
         train := user.open(labelled, "train"),

@@ -3,7 +3,7 @@ import threading
 import pytest
 from rig import until
 
-from inspector.line import LineSettings, Station
+from inspector.line import LineSettings, Station, lookout
 
 
 class Running:
@@ -61,3 +61,10 @@ def good(drawn):
 @pytest.fixture
 def stained(drawn):
     return (drawn / "new/09-stain.jpg").read_bytes()
+
+
+@pytest.fixture(params=["events", "share"])
+def any_disk(request, monkeypatch):
+    """A network share sends no events."""
+    if request.param == "share":
+        monkeypatch.setattr(lookout.Lookout, "_listen", lambda *_: None)

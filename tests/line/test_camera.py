@@ -1,14 +1,19 @@
+import socket
+import subprocess
 import threading
 import time
+from collections import deque
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
 import numpy as np
 import pytest
-from rig import HOST, until
+from rig import HOST, program, until
 
 from inspector import InspectorError, Project
 from inspector.demo.drawing import draw
+from inspector.detection.verdict import REPEATED_FRAME
 from inspector.line import camera
 
 
@@ -69,7 +74,7 @@ def test_a_frozen_or_lost_camera_passes_nothing_and_is_reconnected(start, projec
         threading.Thread(target=server.serve_forever, daemon=True).start()
         running = start(camera=f"http://user:secret@{HOST}:{server.server_port}/", at_rest=False)
         station = running.station
-        steps = [("live", None), ("frozen", camera.REPEATS), ("off", camera.LOST), ("live", None)]
+        steps = [("live", None), ("frozen", REPEATED_FRAME), ("off", camera.LOST), ("live", None)]
         for count, (server.state, fault) in enumerate(steps, 1):
             until(lambda fault=fault: station.status.fault == fault)
             station.capture()
@@ -78,6 +83,9 @@ def test_a_frozen_or_lost_camera_passes_nothing_and_is_reconnected(start, projec
         server.state = "off"
         server.shutdown()
     assert running.wait_for(4) == ["pass", "recapture", "error", "pass"]
+    assert (project.reopen(2)[1].verdict, project.reinspect(1).changed) == ("recapture", [])
+    with pytest.raises(InspectorError, match="frozen"):
+        project.review(2, "good", "training")
     assert b"secret" not in (project.folder / "project.sqlite").read_bytes()
 
 
@@ -85,7 +93,78 @@ def test_a_part_that_there_is_no_room_for_gets_an_error(video):
     source, frame = camera.Camera(str(video), at_rest=False), np.zeros((20, 20, 3), np.uint8)
     for number in range(40):
         source.trigger()
-        source._see(frame + number, time.monotonic() + 1, 0)
+        source._see(frame + number, time.perf_counter() + 1, 0)
     assert [arrival.shot.fault for arrival in source.left_over()] == [None] * 32 + [
         camera.BEHIND
     ] * 8
+
+
+def serve_mpeg4(listener, scene, late):
+    """A camera whose picture is `late` frames behind `scene[0]`, until that is None."""
+    connection, random, behind = (
+        listener.accept()[0],
+        np.random.default_rng(0),
+        deque(maxlen=late + 1),
+    )
+    words = "ffmpeg -loglevel quiet -probesize 32 -f rawvideo -pix_fmt bgr24 -s 560x420 -r 15 -i - "
+    words += "-c:v mpeg4 -threads 1 -q:v 1 -g 5 -flush_packets 1 -f mpegts -"
+    with (
+        connection,
+        subprocess.Popen(
+            words.split(), bufsize=0, stdin=subprocess.PIPE, stdout=connection
+        ) as coder,
+        suppress(BrokenPipeError),
+    ):
+        while (frame := scene[0]) is not None:
+            behind.append(frame)
+            coder.stdin.write(cv2.add(behind[0], random.integers(0, 2, frame.shape, np.uint8)))
+            time.sleep(1 / 15)
+
+
+@pytest.mark.skipif(not program("ffmpeg"), reason="install ffmpeg")
+@pytest.mark.parametrize(("late", "delay"), [(0, None), (12, 2)])
+def test_a_trigger_is_not_answered_with_the_part_before(start, monkeypatch, late, delay):
+    monkeypatch.setenv("OPENCV_FFMPEG_THREADS", "16")
+    good, stained = (draw(np.random.default_rng(7), defect) for defect in (None, "stain"))
+    scene = [good]
+    with socket.create_server((HOST, 0)) as listener:
+        (server := threading.Thread(target=serve_mpeg4, args=(listener, scene, late))).start()
+        address = f"tcp://{HOST}:{listener.getsockname()[1]}"
+        try:
+            running = start(camera=address, at_rest=False, camera_delay=delay)
+            until(lambda: running.station.status.ready)
+            time.sleep(1)
+            scene[0] = stained
+            time.sleep(0.1)
+            running.station.capture()
+            running.wait_for(1)
+            running.stop()
+        finally:
+            scene[0] = None
+            server.join()
+    judged = running.station.latest[1]
+    assert cv2.norm(judged, stained) < cv2.norm(judged, good)
+
+
+@pytest.mark.parametrize("failures", [1, 99])
+def test_a_failure_loses_no_waiting_capture(
+    start, project, noisy_video, log_file, monkeypatch, failures
+):
+    def record(*arguments):
+        until(lambda: tries or running.station.source.queued == 3)
+        tries.append(1)
+        if len(tries) <= failures:
+            raise InspectorError("The disk is full.")
+        return Project.record(project, *arguments)
+
+    tries = []
+    monkeypatch.setattr(project, "record", record)
+    running = start(camera=str(noisy_video), at_rest=False)
+    for _ in range(4):
+        running.station.capture()
+    running.thread.join()
+    with pytest.raises(InspectorError, match="disk is full") as stopped:
+        running.stop()
+    saved = list(log_file.with_name("unrecorded").glob("*.png"))
+    assert (len(list(project.history())), len(saved)) == ((4, 0) if failures == 1 else (0, 4))
+    assert ("unrecorded" in str(stopped.value)) == bool(saved)

@@ -11,16 +11,9 @@ import pytest
 from rig import until
 
 from inspector import InspectorError, Project, photos
-from inspector.line import LineSettings, lookout
+from inspector.line import LineSettings
 
 QUIET = 0.8  # seconds, more than one scan, in which nothing further may happen
-
-
-@pytest.fixture(params=["events", "share"])
-def any_disk(request, monkeypatch):
-    """A network share sends no events."""
-    if request.param == "share":
-        monkeypatch.setattr(lookout.Lookout, "_listen", lambda *_: None)
 
 
 def names(running):
@@ -60,6 +53,66 @@ def test_a_camera_that_overwrites_one_name(start, inbox, good, stained, any_disk
         os.utime(file, (1e9, 1e9))  # as on a disk whose clock is too coarse to tell them apart
         running.wait_for(count)
     assert (len(names(running)), running.wait_for(3)) == (3, ["pass", "defect", "pass"])
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".bmp"])
+def test_a_half_overwritten_photo_gets_no_verdict_on_the_old_part(
+    start, inbox, good, stained, suffix
+):
+    file = inbox / f"last{suffix}"
+    old, new = (good, stained) if suffix == ".jpg" else map(as_bmp, (good, stained))
+    file.write_bytes(old)
+    (running := start(folder=str(inbox))).wait_for(1)
+    running.stop()
+    running = start(folder=str(inbox), deadline=1)
+    with open(file, "r+b") as stream:
+        stream.write(old[:15] + b"\2" if suffix == ".jpg" else new[:600])
+    assert running.wait_for(1) == ["error"]
+    assert "photo that had this name before" in running.results[0].reason
+    with open(file, "r+b") as stream:
+        stream.write(new)
+    assert running.wait_for(2) == ["error", "defect"]
+
+
+def test_a_linked_folder_is_watched_but_not_the_project(start, project, inbox, stained, tmp_path):
+    (tmp_path / "camera").mkdir()
+    (inbox / "camera").symlink_to(tmp_path / "camera")
+    (inbox / "project").symlink_to(project.folder)
+    running = start(folder=str(inbox))
+    (tmp_path / "camera/a.jpg").write_bytes(stained)
+    assert (running.wait_for(1), names(running)) == (["defect"], ["a.jpg"])
+
+
+def test_a_deleted_photo_is_an_error_though_its_inode_is_used_again(
+    start, inbox, good, stained, tmp_path, any_disk
+):
+    def reuse(old, new, data):
+        """As if `old` were deleted, and the disk gave its inode to `new`."""
+        os.link(inbox / old, held := tmp_path / "held")
+        (inbox / old).unlink()
+        held.write_bytes(data)
+        held.rename(inbox / new)
+
+    running = start(folder=str(inbox), deadline=1)
+    (inbox / "first.jpg").write_bytes(good)
+    running.wait_for(1)
+    reuse("first.jpg", "lost.jpg", stained[:5000])
+    until(lambda: running.station.next_is_arriving)
+    time.sleep(0.1)
+    reuse("lost.jpg", "third.jpg", good + b"3")
+    assert running.wait_for(3) == ["pass", "pass", "error"]
+    assert names(running) == ["first.jpg", "third.jpg", "lost.jpg"]
+
+
+def test_a_file_that_is_renamed_while_it_is_written_gets_one_row(start, inbox, good, any_disk):
+    running = start(folder=str(inbox), deadline=0.5)
+    with open(inbox / "draft.jpg", "wb", 0) as file:
+        file.write(good[:5000])
+        until(lambda: running.station.next_is_arriving)
+        (inbox / "draft.jpg").rename(inbox / "final.jpg")
+        file.write(good[5000:])
+    assert (running.wait_for(1), names(running)) == (["pass"], ["final.jpg"])
+    assert not running.station.next_is_arriving
 
 
 def test_a_burst_a_restart_and_a_folder_that_goes_and_returns(start, project, inbox, good):
@@ -113,6 +166,33 @@ def test_the_lot_is_typed_or_taken_from_the_name(start, project, inbox, good):
     ]
 
 
+def test_a_photo_keeps_the_lot_under_which_it_was_saved(start, project, inbox, good, any_disk):
+    running = start(folder=str(inbox), lot="A")
+    (inbox / "a.jpg").write_bytes(good)
+    running.station.set_lot("B")
+    (inbox / "b.jpg").write_bytes(good)
+    running.wait_for(2)
+    assert sorted((row["path"][-5:], row["lot"]) for row in project.history()) == [
+        ("a.jpg", "A"),
+        ("b.jpg", "B"),
+    ]
+
+
+def test_the_backlog_stays_with_its_product(start, project, labelled, inbox, good):
+    for number in range(40):
+        (inbox / f"{number:02}.jpg").write_bytes(good)
+    start(folder=str(inbox), lot="old").stop()
+    judged = project.counts()["pass"]
+    assert judged < 40
+    (inbox / "new.jpg").write_bytes(good)
+    second = start(on=labelled, folder=str(inbox), lot="new", after=str(project.folder))
+    until(lambda: second.results and second.station.handed_back == 40 - judged)
+    second.stop()
+    assert [row["lot"] for row in project.history()] == ["old"] * 40
+    assert [(row["path"][-7:], row["lot"]) for row in labelled.history()] == [("new.jpg", "new")]
+    assert names(start(folder=str(inbox), after=str(labelled.folder))) == []
+
+
 def test_another_product_takes_over_without_the_old_photos(start, project, labelled, inbox, good):
     (inbox / "old.jpg").write_bytes(good)
     (first := start(folder=str(inbox))).wait_for(1)
@@ -129,6 +209,7 @@ def test_another_product_takes_over_without_the_old_photos(start, project, label
     [
         ({"station": "a/b"}, "name"),
         ({"lot_pattern": "("}, "pattern"),
+        ({"lot_pattern": "'^(.+?)_'"}, "double quotes"),
         ({"modbus": "x"}, "PORT"),
         ({"deadline": 0}, "deadline"),
     ],

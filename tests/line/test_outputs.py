@@ -3,13 +3,15 @@ import socket
 import ssl
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
 from rig import HOST, Mosquitto, Subscriber, free_port, program, until
 
 from inspector import InspectorError
-from inspector.line import Broker
+from inspector.line import Broker, modbus, mqtt
+from inspector.line import station as stations
 
 needs_mosquitto = pytest.mark.skipif(not program("mosquitto"), reason="install mosquitto")
 needs_mbpoll = pytest.mark.skipif(not program("mbpoll"), reason="install mbpoll")
@@ -69,32 +71,33 @@ def test_results_wait_for_the_broker_and_survive_a_restart(
 def test_tls_a_password_and_the_last_will(
     start, project, inbox, good, tmp_path, closing, monkeypatch
 ):
-    key, certificate, passwords = (tmp_path / name for name in ("key.pem", "cert.pem", "passwords"))
-    request = [
-        "req",
-        "-x509",
-        "-newkey",
-        "rsa:2048",
-        "-nodes",
-        "-subj",
-        "/CN=test",
-        "-addext",
-        f"subjectAltName=IP:{HOST}",
-    ]
-    subprocess.run(
-        ["openssl", *request, "-keyout", key, "-out", certificate], check=True, capture_output=True
-    )
+    def openssl(words):
+        subprocess.run(["openssl", *words.split()], check=True, capture_output=True, cwd=tmp_path)
+
+    def as_strict_as_newer_pythons(*arguments, **options):
+        context = usual(*arguments, **options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    # An authority as plants make it, without the key usage that strict checking asks for.
+    (tmp_path / "names").write_text(f"subjectAltName=IP:{HOST}")
+    openssl("req -x509 -newkey rsa:2048 -nodes -subj /CN=plant -keyout ca.key -out ca.pem")
+    openssl("req -newkey rsa:2048 -nodes -subj /CN=broker -keyout key.pem -out request")
+    openssl("x509 -req -in request -CA ca.pem -CAkey ca.key -extfile names -out broker.pem")
+    key, certificate, passwords = (tmp_path / name for name in ("key.pem", "ca.pem", "passwords"))
+    usual = ssl.create_default_context
+    monkeypatch.setattr(ssl, "create_default_context", as_strict_as_newer_pythons)
     subprocess.run(["mosquitto_passwd", "-c", "-b", passwords, "line", "s3cr3t-word"], check=True)
-    lines = f"certfile {certificate}", f"keyfile {key}", f"password_file {passwords}"
+    lines = f"certfile {tmp_path}/broker.pem", f"keyfile {key}", f"password_file {passwords}"
     broker = closing(Mosquitto(tmp_path / "broker", *lines)).start()
 
     def sign_in(client):
-        client.tls_set_context(ssl.create_default_context(cafile=certificate))
+        client.tls_set(str(certificate))
         client.username_pw_set("line", "s3cr3t-word")
 
     heard, url = closing(Subscriber(broker.port, sign_in)), f"mqtts://line@{HOST}:{broker.port}"
     for wrong, cause in (
-        (Broker(url, "s3cr3t-word"), "CERTIFICATE"),
+        (Broker(url, "s3cr3t-word"), "not trusted"),
         (Broker(url, "guess", str(certificate)), "refuses"),
     ):
         station = (running := start(folder=str(inbox), mqtt=wrong)).station
@@ -111,6 +114,57 @@ def test_tls_a_password_and_the_last_will(
             watch.kill()
     until(lambda: not heard.statuses[-1]["online"])
     assert not any(b"s3cr3t" in file.read_bytes() for file in project.folder.glob("*.*"))
+
+
+@needs_mosquitto
+def test_a_result_that_the_broker_denies_waits_until_it_is_allowed(
+    start, project, inbox, good, tmp_path, closing, monkeypatch
+):
+    monkeypatch.setattr(mqtt, "AFTER_DENIAL", 0.3)
+    (rules := tmp_path / "rules").write_text("topic read #\ntopic write inspector/one/status\n")
+    broker = closing(Mosquitto(tmp_path / "broker", "allow_anonymous true", f"acl_file {rules}"))
+    heard = closing(Subscriber(broker.start().port))
+    running = start(folder=str(inbox), station="one", mqtt=Broker(broker.url))
+    for name in "ab":
+        (inbox / f"{name}.jpg").write_bytes(good)
+    until(lambda: "denies inspector/one/result" in (running.station.status.broker_fault or ""))
+    time.sleep(1)
+    assert (project.count_unsent("one"), heard.results) == (2, [])
+    rules.write_text("topic readwrite #\n")
+    broker.reload()
+    until(lambda: project.count_unsent("one") == 0 and len(heard.results) == 2)
+    until(lambda: running.station.status.broker_fault is None)
+
+
+def test_a_broker_without_mqtt_5_is_spoken_to_in_the_older_protocol(start, inbox):
+    with socket.create_server((HOST, 0)) as broker:
+        broker.settimeout(30)
+        running = start(folder=str(inbox), mqtt=Broker(f"mqtt://{HOST}:{broker.getsockname()[1]}"))
+        for level, answer in ((5, 1), (4, 0)):
+            with broker.accept()[0] as client:
+                assert client.recv(999).partition(b"MQTT")[2][0] == level
+                client.sendall(bytes([0x20, 2, 0, answer]))
+                until(lambda refused=answer: refused or not running.station.status.broker_fault)
+
+
+@needs_mosquitto
+def test_a_station_that_hangs_is_not_ready(
+    start, project, inbox, good, tmp_path, closing, monkeypatch
+):
+    heard = closing(Subscriber((broker := closing(Mosquitto(tmp_path / "broker")).start()).port))
+    monkeypatch.setattr(stations, "STALLED", 1)
+    judge, released = project.judge, threading.Event()
+    monkeypatch.setattr(project, "judge", lambda shot: released.wait(60) and judge(shot))
+    start(folder=str(inbox), mqtt=Broker(broker.url))
+    until(lambda: heard.statuses and heard.statuses[-1]["ready"])
+    (inbox / "a.jpg").write_bytes(good)
+    until(
+        lambda: (
+            (heard.statuses[-1]["ready"], heard.statuses[-1]["fault"]) == (False, stations.HANGS)
+        )
+    )
+    released.set()
+    until(lambda: heard.results and heard.statuses[-1]["ready"])
 
 
 @pytest.mark.parametrize(
@@ -169,6 +223,30 @@ def test_a_verdict_is_gone_once_the_next_part_is_announced(start, inbox, good, s
     assert not plc.write(1, register=4)
     assert plc.poll("-t", 0, "-r", 4, HOST, 1).returncode != 0
     assert plc.read("counter", "verdict") == (4, 2)
+
+
+@needs_mbpoll
+@pytest.mark.parametrize("names", ["abcd", "aaaa"])
+def test_only_a_photo_from_after_the_trigger_answers_it(
+    start, inbox, good, stained, any_disk, names
+):
+    plc = Plc()
+    running = start(folder=str(inbox), modbus=str(plc.port), hold=60)
+    for number, (early, late) in enumerate([names[:2], names[2:]], 1):
+        (inbox / f"{early}.jpg").write_bytes(good)
+        assert plc.write(number)
+        running.wait_for(2 * number - 1)
+        assert plc.read("verdict", "answered") == (0, 0)
+        (inbox / f"{late}.jpg").write_bytes(stained)
+        running.wait_for(2 * number)
+        assert plc.read("verdict", "answered") == (2, number)
+
+
+def test_on_windows_the_port_is_claimed_and_not_shared(monkeypatch):
+    monkeypatch.setattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_KEEPALIVE, raising=False)
+    with modbus.claim_port(HOST, 0) as port:
+        options = socket.SO_EXCLUSIVEADDRUSE, socket.SO_REUSEADDR
+        assert [bool(port.getsockopt(socket.SOL_SOCKET, o)) for o in options] == [True, False]
 
 
 @needs_mbpoll

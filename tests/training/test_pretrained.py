@@ -5,7 +5,7 @@ import pytest
 
 from inspector import InspectorError
 from inspector.progress import silent
-from inspector.training.pretrained import FILE, find_weights
+from inspector.training.pretrained import FILE, REVISION, find_weights
 
 
 def test_the_weights_may_come_from_a_named_folder(tmp_path, monkeypatch):
@@ -13,6 +13,20 @@ def test_the_weights_may_come_from_a_named_folder(tmp_path, monkeypatch):
     assert find_weights(tmp_path, silent) == tmp_path / FILE
     monkeypatch.setenv("INSPECTOR_BACKBONE", str(tmp_path))
     assert find_weights(None, silent) == tmp_path / FILE
+
+
+def test_a_damaged_copy_in_the_cache_is_fetched_again_at_the_pinned_revision(tmp_path, monkeypatch):
+    def download(repository, file, revision, force_download, **_):
+        assert (revision, force_download) == (REVISION, True)
+        return shutil.copy(whole, cached)
+
+    whole = find_weights(None, silent)
+    (cached := tmp_path / FILE).write_bytes(b"cut off")
+    monkeypatch.delenv("INSPECTOR_BACKBONE", raising=False)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: str(cached))
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda _: None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    assert find_weights(None, silent).stat().st_size == whole.stat().st_size
 
 
 def test_missing_or_other_weights_are_refused(tmp_path):

@@ -75,7 +75,7 @@ class InspectPage(Page):
 
     def refresh(self) -> None:
         if version := self.active:
-            self.list.model.follow(version.number, (version.threshold, version.review_threshold))
+            self.list.follow(version)
             shift = self.project.lasting_shift()
             self._notice.setVisible(shift is not None)
             self.notice.setText(wording.about_lasting_shift(shift) if shift else "")
@@ -113,7 +113,7 @@ class InspectPage(Page):
             self.bar.tell(answer)
         elif answer:
             self.bar.say(answer)
-        self.refresh()
+        self.changed.emit()  # another program may have activated a version meanwhile
 
     def _nothing_judged(self, message: str) -> None:
         if self._awaiting_first:
@@ -132,7 +132,10 @@ class InspectPage(Page):
 
     def _show(self, answer: tuple[Entry | None, Result | None, Picture | str]) -> None:
         self._seen, result, picture = answer
-        self.banner.show_result(result, "No verdict")
+        about = ""
+        if result and self.active and result.version != self.active.number:
+            about = f"Judged by version {result.version}; version {self.active.number} is in use."
+        self.banner.show_result(result, "No verdict", about)
         self.comparison.show_result(result)
         self.viewer.show_result(self._seen.name if self._seen else "", result, picture)
         self.reviewer.allow(bool(result and result.finding))

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QCheckBox
 
 from inspector import photos, wording
 from inspector.detection.verdict import Result
@@ -17,8 +18,9 @@ from inspector.gui.widgets.basics import boxed, button, column, label, row, set_
 from inspector.gui.widgets.page import Page
 from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.results import Counters
+from inspector.gui.widgets.scanner import LotField
 from inspector.gui.widgets.verdict import Banner
-from inspector.line import Station
+from inspector.line import Station, backlog
 from inspector.photos import Array
 from inspector.progress import OnProgress
 from inspector.project import Project
@@ -41,8 +43,10 @@ class LinePage(Page):
     def __init__(self, project: Project) -> None:
         super().__init__(project, meter=False)
         self.station: Station | None = None
-        self._counts = Counter[str]()
+        self._counts, self._remembered = Counter[str](), False
         self._result: Result | None = None
+        self._withdrawn = False  # a fault has come since that result
+        self._fault: str | None = None
         self._frame: Array | None = None
         self.start = button("Start", self._toggle, main=True, keys="F9")
         self.capture = button("Capture (F5)", self._capture, keys="F5")
@@ -50,9 +54,9 @@ class LinePage(Page):
         self.set_up = button("Set up…", self._set_up)
         self.where = label(role="quiet")
         self.where.setMinimumWidth(1)
-        self.lot = QLineEdit(placeholderText="Type or scan, then Enter", maxLength=200)
+        self.lot = LotField()
         self.lot.setFixedWidth(220)
-        self.lot.returnPressed.connect(self._take_lot)
+        self.lot.entered.connect(self._take_lot)
         self._lot, self.lot_now = "", label("Lot")
         self.setFocusProxy(self.lot)
 
@@ -80,15 +84,15 @@ class LinePage(Page):
         for part in (self.live, self.capture):
             part.setVisible(wired["camera"])
         self.collect.setVisible(wired["camera"] and not self.operator)
-        self.collect.setEnabled(not running and self.active is not None)
+        self.collect.setEnabled(not running)
         self.set_up.setVisible(not self.operator)
         self.set_up.setEnabled(not running)
         self.capture.setEnabled(running)
         self.start.setText("Stop" if running else "Start")
         self.start.setEnabled(bool(wired["source"]))
         if not running:
-            if self.active is None or self.operator:
-                self.collect.setChecked(not self.operator)
+            if self.operator:
+                self.collect.setChecked(False)
             self.state.setText("■ Stopped")
             set_tone(self.state, "quiet")
             self.messages.clear()
@@ -98,6 +102,10 @@ class LinePage(Page):
     def begin(self) -> None:
         wired, project = wiring.recall(), self.project
         collect = f"Camera {date.today()}" if wired["camera"] and self.collect.isChecked() else None
+        if collect is None and not project.versions():
+            hint = f" To collect photos for it, tick “{self.collect.text()}”."
+            shown = self.collect.isVisibleTo(self)
+            return self.bar.complain("This product is not trained yet." + hint * shown)
         earlier = preferences.recall("line/project", "")
         try:
             after = None if earlier in ("", str(project.folder)) else earlier
@@ -123,16 +131,17 @@ class LinePage(Page):
         wiring.WiringDialog(self).exec()
         self.refresh()
 
-    def _take_lot(self) -> None:
-        self._lot = self.lot.text().strip()
-        self.lot.clear()
+    def _take_lot(self, lot: str) -> None:
+        self._lot = lot
         self.lot_now.setText(f"Lot {self._lot[:40]}")
-        if self.station:
+        if self.station and self.job.running:
             self.station.set_lot(self._lot)
 
     def _show_running(self, running: bool) -> None:
         self._timer.start() if running else self._timer.stop()
-        self._result = None
+        self._result, self._withdrawn = None, False
+        if not running:  # a person must say for each run that its parts are good
+            self.collect.setChecked(False)
         self.refresh()
         if running:
             self.view.show_hint("Waiting for a part.")
@@ -140,8 +149,6 @@ class LinePage(Page):
             self.changed.emit()
 
     def _count(self, result: Result) -> None:
-        if not self._counts:
-            preferences.remember("line/project", str(self.project.folder))
         self._counts[result.verdict] += 1
         self.counters.show_counts(self._counts)
         self.judged.emit(result)
@@ -149,31 +156,49 @@ class LinePage(Page):
     def _look(self) -> None:
         assert self.station
         station, status = self.station, self.station.status
+        if station.started and not self._remembered:
+            self._remembered = True
+            preferences.remember("line/project", str(self.project.folder))
         words = "● Ready" if status.ready else "▲ Behind" if status.behind else "✕ Not ready"
         self.state.setText(words)
         set_tone(self.state, "good" if status.ready else "bad")
         waiting = [f"{station.source.waiting:,} waiting."] * status.behind
         unsent = [f"{station.unsent:,} unsent."] * bool(status.broker_fault and station.unsent)
-        self.messages.setText(" ".join([*status.messages, *waiting, *unsent]))
+        earlier = [wording.about_handed_back(station.handed_back)] * bool(station.handed_back)
+        self.messages.setText(" ".join([*status.messages, *waiting, *unsent, *earlier]))
         if batch := station.settings.collect:
             kept = wording.count(station.collected, "photo")
             self.view.show_hint(
                 f"{kept} kept in the batch {batch}.\n\nBegin with no part in view. Then place one "
                 "good part after another."
             )
+        self._withdrawn |= bool(status.fault and not self._fault)
+        self._fault = status.fault
         if not self.isVisible():
             return
         if (frame := station.source.frame) is not self._frame and frame is not None:
             self._frame = frame
             self.live.load(lambda: Picture.of(photos.for_display(frame, LIVE_SIDE)))
-        if status.fault:  # the last verdict must not seem to be the present part's
-            self.banner.show_result(None, status.fault)
-        elif station.latest and station.latest[0] is not self._result:
+        if station.latest and station.latest[0] is not self._result:
             self._result, pixels = result, _ = station.latest
-            self.banner.show_result(result, about=result.path)
+            self._withdrawn = False
             self.view.show_threshold(result.threshold)
             self.view.load(
                 lambda: "No photo." if pixels is None else Picture.of(pixels, result.finding)
             )
-        elif self._result is None:
-            self.banner.show_result(None, "No verdict")
+        # The last verdict must not seem to be the present part's.
+        if station.next_is_arriving and not status.fault:
+            self.banner.show_result(None, "The next photo is arriving.")
+        elif self._result is None or self._withdrawn or status.fault:
+            self.banner.show_result(None, status.fault or "No verdict")
+        else:
+            self.banner.show_result(self._result, about=self._result.path)
+
+
+def note_backlog(project: Project) -> None:
+    """A product is left while its station is stopped. The photos that wait are still its own."""
+    wired = wiring.recall()
+    was_running = preferences.recall("line/project", "") == str(project.folder)
+    if was_running and wired["source"] and not wired["camera"]:
+        with suppress(OSError, InspectorError):
+            backlog.note(project, wired["source"])

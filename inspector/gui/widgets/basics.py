@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyqtgraph
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QBoxLayout,
     QComboBox,
     QDoubleSpinBox,
@@ -26,6 +27,7 @@ from PySide6.QtWidgets import (
 )
 
 from inspector.gui.theme import Tone
+from inspector.gui.widgets.scanner import KeyGuard
 
 Part = QWidget | QLayout | None  # None is a gap that stretches
 Index = QModelIndex | QPersistentModelIndex
@@ -64,9 +66,28 @@ def next_item(choices: QComboBox) -> None:
 
 def on_key(owner: QWidget, keys: str | Sequence[str], action: Callable[[], object]) -> None:
     """The keys work wherever the focus is, for as long as `owner` is shown."""
-    shortcut = QShortcut(owner)
-    shortcut.setKeys([QKeySequence(key) for key in ([keys] if isinstance(keys, str) else keys)])
-    shortcut.activated.connect(action)
+    shortcut, keys = QShortcut(owner), [keys] if isinstance(keys, str) else keys
+    shortcut.setKeys(list(map(QKeySequence, keys)))
+    if len(keys[0]) == 1:  # a scanner may type it too
+        shortcut.setAutoRepeat(not keys[0].isalpha())
+        shortcut.activated.connect(lambda: KeyGuard.when_alone(owner, action))
+    else:
+        shortcut.activated.connect(action)
+
+
+class _NoWheel(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.Wheel:
+            return False
+        event.ignore()
+        return True
+
+
+def ignore_wheel(inside: QWidget) -> None:
+    """A turn of the wheel over a closed list or a number must not change it."""
+    guard = _NoWheel(inside)
+    for control in (*inside.findChildren(QComboBox), *inside.findChildren(QAbstractSpinBox)):
+        control.installEventFilter(guard)
 
 
 def button(

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from inspector.errors import UnclearLabels, UnclearLabelSource
 from inspector.evaluation.labels import GOOD_NAMES, key_of
-from inspector.gui.widgets.basics import Part, TextTable, column, label
+from inspector.gui.widgets.basics import Part, TextTable, column, ignore_wheel, label
 
 KEYS = (
     ("Where", "Key", "Action"),
@@ -53,6 +53,7 @@ class Dialog(QDialog):
         self.ok = self.buttons.button(standard.Ok)
         self.setLayout(layout := column(*parts, self.buttons, grow=grow))
         layout.setContentsMargins(16, 16, 16, 16)
+        ignore_wheel(self)
 
 
 def confirm(parent: QWidget, question: str) -> bool:

@@ -6,8 +6,10 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from inspector.detection.verdict import Result
 from inspector.gui.widgets.basics import column, next_item, on_key, row
 from inspector.gui.widgets.results import FILTERS, Counters, Entry, ResultsModel, row_table
+from inspector.storage.versions import Version
 
-WIDEST = {0: "10000", 1: "↻ Recapture", 3: "Score", 4: "background", 5: "confirmed"}
+WIDEST = {0: "10000", 1: "↻ Recapture", 3: "Score", 4: "background", 5: "confirmed", 6: "Version"}
+VERSION = 6  # the column
 ORDERS = ((0, False), (3, True), (2, False))  # that the key steps through: column, and descending
 
 
@@ -20,7 +22,9 @@ class ResultList(QWidget):
         self.table = row_table(self.model, WIDEST, stretched=2)
         self.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
         self.table.setSortingEnabled(True)
+        self.table.hideColumn(VERSION)
         self.current: Entry | None = None
+        self._active = 0  # the version in use
         self.filter = QComboBox()
         self.filter.addItems(list(FILTERS))
         self.search = QLineEdit(placeholderText="Find a name", clearButtonEnabled=True)
@@ -37,8 +41,19 @@ class ResultList(QWidget):
         on_key(self, "Up", lambda: self.step(-1))
         on_key(self, "Down", lambda: self.step(1))
 
+    def follow(self, version: Version) -> None:
+        """Results of another version keep their verdicts, and the list then names each version."""
+        before, self._active = self._active, version.number
+        self.model.follow(version.number, (version.threshold, version.review_threshold))
+        others = any(entry.result.version != version.number for entry in self.model.entries)
+        self.table.setColumnHidden(VERSION, not others)
+        if before != version.number and self.current:
+            self.chosen.emit()
+
     def add(self, result: Result) -> Entry:
         entry = self.model.append(result)
+        if self._active and result.version != self._active:
+            self.table.showColumn(VERSION)
         self.counters.show_counts(self.model.counts)
         return entry
 

@@ -57,6 +57,7 @@ COLUMNS: tuple[tuple[str, Callable[[Entry], str], Callable[[Entry], Any]], ...] 
     ),
     ("Shift", lambda e: ", ".join(e.result.shift), lambda e: e.result.shift),
     ("Checked", lambda e: e.said, lambda e: e.said),
+    ("Version", lambda e: str(e.result.version), lambda e: e.result.version),
 )
 FILTERS: dict[str, Callable[[Entry], bool]] = {
     "All photos": lambda e: True,

@@ -46,7 +46,7 @@ class ReviewBar(QWidget):
         on_key(self, "G", self.good.click)
         on_key(self, "D", self.defective.click)
         on_key(self, "Q", lambda: next_item(self.queue))
-        for control in (self.good, self.defective):
+        for control in (self.good, self.defective, self.queue):
             control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.allow(False)
 

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
+    QDoubleSpinBox,
     QFileDialog,
     QFormLayout,
     QLineEdit,
@@ -35,6 +36,7 @@ USUAL: dict[str, Any] = dict.fromkeys(TEXTS, "") | {
     "camera": False,
     "at_rest": True,
     "deadline": 10,
+    "camera_delay": 0.0,  # the usual one
 }
 
 _secret: dict[str, str] = {}  # what holds a password lasts only as long as the program
@@ -55,6 +57,7 @@ def settings_of(wiring: dict[str, Any], **more: Any) -> LineSettings:
         lot_pattern=wiring["lot_pattern"],
         deadline=wiring["deadline"],
         at_rest=wiring["at_rest"],
+        camera_delay=wiring["camera_delay"] or None,
         mqtt=Broker(wiring["mqtt"], password, wiring["mqtt_ca"]) if wiring["mqtt"] else None,
         modbus=wiring["modbus"] or None,
         **more,
@@ -73,10 +76,14 @@ class WiringDialog(Dialog):
         self.kind.setCurrentIndex(now["camera"])
         self.at_rest.setChecked(now["at_rest"])
         self.deadline = QSpinBox(suffix=" s", minimum=1, maximum=3600, value=now["deadline"])
+        self.delay = QDoubleSpinBox(suffix=" s", singleStep=0.1, maximum=60)
+        self.delay.setSpecialValueText("Usual: 0.5 s for a stream, 0.2 s for USB")
+        self.delay.setValue(now["camera_delay"])
         (browse := button("Browse…", self._browse)).setAutoDefault(False)
         self._form.addRow(label("Photos come from"), self.kind)
         self._form.addRow(label(), row(self.texts["source"], browse))
         self._form.addRow(label(), self.at_rest)
+        self._form.addRow(label("The picture is late by"), self.delay)
         self._form.addRow(label("An incomplete file fails after"), self.deadline)
         for name, (caption, _) in list(TEXTS.items())[1:]:
             self._form.addRow(label(caption), self.texts[name])
@@ -94,6 +101,7 @@ class WiringDialog(Dialog):
             "password": self.texts["password"].text(),
         }
         wiring |= {"at_rest": self.at_rest.isChecked(), "deadline": self.deadline.value()}
+        wiring["camera_delay"] = self.delay.value()
         try:
             settings_of(wiring)
         except InspectorError as error:
@@ -108,6 +116,7 @@ class WiringDialog(Dialog):
     def _show_kind(self) -> None:
         camera = bool(self.kind.currentIndex())
         self._form.setRowVisible(self.at_rest, camera)
+        self._form.setRowVisible(self.delay, camera)
         for field in (self.deadline, self.texts["lot_pattern"]):
             self._form.setRowVisible(field, not camera)
         self.texts["source"].setPlaceholderText("0 for the first camera, or rtsp://…" * camera)

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from inspector.detection.crop import CELL
 from inspector.settings import PIXELS_PER_CELL, Settings
-from inspector.training import loop
+from inspector.training import devices, loop
 from inspector.training.family import lessons
 from inspector.training.family.networks import Autoencoder
 from inspector.training.shelf import Shelf
@@ -100,7 +100,7 @@ def train_pixels(
     random: Generator,
 ) -> PixelNetwork:
     """`fitted` and `kept_aside` are places on the shelf."""
-    device = loop.device()
+    device = devices.device()
     frame = Frame(shelf.shape[0], shelf.shape[1], settings["polar"]).to(device)
 
     def cells(places: Sequence[int]) -> Tensor:

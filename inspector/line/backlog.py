@@ -1,0 +1,53 @@
+"""Photos that wait in a watched folder when its station stops still belong to that product."""
+
+import os
+from collections.abc import Callable, Mapping
+
+from inspector.line.lookout import listing
+from inspector.project import Project
+from inspector.storage.line import Waiting
+
+
+def note(project: Project, folder: str, lot_of: Callable[[str], str] = lambda _: "") -> None:
+    """Record that the photos in the folder that have no verdict yet show this project's product."""
+    present = listing(root := os.path.realpath(folder), project.folder)
+    done, noted = project.done_among(list(present)), project.backlog(root)
+    rest = {p: state for p, state in present.items() if p not in done or done[p].state != state}
+    project.set_backlog(
+        root,
+        (
+            noted[path]
+            if path in noted and _is_same(noted[path], state, path in done)
+            else Waiting(path, state, str(project.folder), lot_of(path))
+            for path, state in rest.items()
+        ),
+    )
+
+
+def take_over(
+    project: Project, root: str, present: Mapping[str, str], earlier: str | None
+) -> dict[str, Waiting]:
+    """Leave the photos that other products have judged. Return those that wait, by path."""
+    waiting = project.backlog(root)
+    others = {earlier, *(each.project for each in waiting.values())} - {str(project.folder)}
+    had_rows = set(project.done_among(list(waiting)))
+    for other in (Project(folder) for folder in others if folder and Project.exists(folder)):
+        theirs = other.done_among(list(present))
+        project.mark_done(done for done in theirs.values() if done.state == present[done.path])
+        waiting |= other.backlog(root)
+        had_rows |= set(theirs)
+    done = project.done_among(list(waiting))
+    waiting = {
+        path: each
+        for path, each in waiting.items()
+        if path in present
+        and (path not in done or done[path].state != present[path])
+        and _is_same(each, present[path], path in had_rows)
+    }
+    project.set_backlog(root, waiting.values())
+    return waiting
+
+
+def _is_same(noted: Waiting, state: str, name_is_reused: bool) -> bool:
+    """A file that has changed was still being written, unless the camera uses its name again."""
+    return noted.state == state or not name_is_reused

@@ -1,0 +1,61 @@
+"""Tells from a file's end that it may be unfinished, although it decodes.
+
+A camera may give a file its size first, or write over the last photo in place.
+"""
+
+from collections import deque
+from contextlib import suppress
+from typing import NamedTuple
+
+from inspector import jpeg
+from inspector.unwritten import TAIL, ends_in_zeros
+
+REMEMBERED = 2000  # files
+FLAT = 32  # different byte values; more are a sensor's noise, which no other photo repeats
+OLD_END = "It still ends with the photo that had this name before."
+
+
+class Ending(NamedTuple):
+    size: int
+    of_file: bytes
+    of_picture: bytes  # a shorter JPEG may lie over a longer one, and leave the file's end as it is
+
+    @classmethod
+    def of(cls, data: bytes) -> "Ending":
+        end = len(data)
+        if data.startswith(jpeg.START):
+            with suppress(ValueError):
+                end = jpeg.picture_end(data)
+        return cls(len(data), data[-TAIL:], data[max(0, end - TAIL) : end])
+
+
+class Endings:
+    def __init__(self) -> None:
+        self._latest: dict[str, Ending] = {}  # by path
+        self._harmless = deque[bytes](maxlen=20)  # they looked unfinished, and were not
+
+    @property
+    def last_path(self) -> str | None:
+        return next(reversed(list(self._latest)), None)
+
+    def remember(self, path: str, data: bytes) -> None:
+        self._latest.pop(path, None)
+        self._latest[path] = Ending.of(data)
+        if len(self._latest) > REMEMBERED:
+            del self._latest[next(iter(self._latest))]
+
+    def trust(self, data: bytes) -> None:
+        """A finished file ended like this, so others that do need not wait."""
+        self._harmless.append(data[-TAIL:])
+
+    def may_be_unfinished(self, path: str, data: bytes) -> bool:
+        doubtful = ends_in_zeros(data) or self._is_as_before(path, data)
+        return doubtful and data[-TAIL:] not in self._harmless
+
+    def is_of_the_old_photo(self, path: str, data: bytes) -> bool:
+        """A TIFF file may end with notes that are the same in every photo."""
+        is_noise = len(set(Ending.of(data).of_picture)) > FLAT
+        return is_noise and not data.startswith((b"II", b"MM")) and self._is_as_before(path, data)
+
+    def _is_as_before(self, path: str, data: bytes) -> bool:
+        return path in self._latest and self._latest[path] == Ending.of(data)
