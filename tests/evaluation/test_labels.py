@@ -168,22 +168,28 @@ def test_a_workbook_with_numbers_a_remark_sheet_and_a_hidden_sheet(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding", "good", "defect"),
+    ("headings", "good", "defect", "encoding"),
     [
-        ("ファイル,判定\na.png,良品\nc.png,不良品\n", "cp932", "良品", "不良品"),
-        ("文件,结果\na.png,合格\nc.png,不合格\n", "gbk", "合格", "不合格"),
-        ("file,label\na.png,OK\nc.png,划痕\n", "gbk", "OK", "划痕"),
-        ("file,label\na.png,OK\nc.png,キズ\n", "cp932", "OK", "キズ"),
-        ("файл,итог\na.png,годен\nc.png,брак\n", "cp1251", "годен", "брак"),
+        ("ファイル,判定", "良品", "不良品", "cp932"),
+        ("图片文件,检验结果", "合格", "表面划伤", "gbk"),
     ],
 )
-def test_another_encoding_is_read_rightly_or_named_as_the_cause(
-    tmp_path, text, encoding, good, defect
-):
-    try:
-        assert table(tmp_path, text, encoding, good=[good])[0] == {"a.png": "good", "c.png": defect}
-    except InspectorError as error:
-        assert "encoding" in str(error)
+def test_a_japanese_or_chinese_table_is_read(tmp_path, headings, good, defect, encoding):
+    text = f"{headings}\na.png,{good}\nc.png,{defect}\n"
+    assert table(tmp_path, text, encoding, good=[good])[0] == {"a.png": "good", "c.png": defect}
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("file,label\na.png,OK\nc.png,划痕\n", "gbk"),
+        ("file,label\na.png,OK\nc.png,キズ\n", "cp932"),
+        ("файл,результат\na.png,годен\nc.png,брак\n", "cp1251"),
+    ],
+)
+def test_an_unclear_encoding_is_named_as_the_cause(tmp_path, text, encoding):
+    with pytest.raises(InspectorError, match=r"encoding.*CSV UTF-8"):
+        table(tmp_path, text, encoding)
 
 
 def test_an_unclear_encoding_does_not_matter_outside_names_and_labels(tmp_path):

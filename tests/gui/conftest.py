@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
@@ -68,7 +68,7 @@ class User:
     def drop(self, page, *paths):
         data, copy = QMimeData(), Qt.DropAction.CopyAction
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
-        QApplication.sendEvent(page, QDragEnterEvent(QPointF(9, 9), copy, data, LEFT, NO_KEYS))
+        QApplication.sendEvent(page, QDragEnterEvent(QPoint(9, 9), copy, data, LEFT, NO_KEYS))
         QApplication.sendEvent(page, QDropEvent(QPointF(9, 9), copy, data, LEFT, NO_KEYS))
         self.rest()
 
