@@ -2,9 +2,9 @@
 
 import csv
 import io
+import math
 import warnings
 import zipfile
-from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,17 +20,9 @@ MAX_COLUMNS = 200
 WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 SEPARATORS = ";\t,|"
-USUAL_ENCODINGS = ("ascii", "utf_8", "utf_16", "cp1252")
-ENCODINGS = {  # by Python's name
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
-    "cp1252": "Windows-1252",
-    "cp932": "Shift-JIS",
-    "gb18030": "GBK",
-    "cp950": "Big5",
-    "cp949": "Windows-949",
-}
-ALIKE = 0.03  # of the share of odd characters, within which two encodings fit equally well
+ENCODINGS = ("utf_8", "utf_16", "cp1252")  # the first that fits is read
+OTHER_ENCODINGS = ("cp932", "gb18030")  # a short table cannot show which of these it is
+MOST_ODD = 0.2  # the share of odd characters in real text
 SAVE_AGAIN = 'Save it as "CSV UTF-8" or as .xlsx.'
 
 
@@ -38,14 +30,11 @@ SAVE_AGAIN = 'Save it as "CSV UTF-8" or as .xlsx.'
 class Sheet:
     name: str  # for messages
     rows: list[list[str]]
-    encodings: Sequence[str] = ()  # those that fit equally well, if there are several
+    garbled: bool = False  # its letters beyond ASCII may have been read in the wrong encoding
 
-    def require_readable(self, cell: str) -> None:
-        if self.encodings and not cell.isascii():
-            raise InspectorError(
-                f"The text encoding of {self.name} could be {' or '.join(self.encodings)}, which "
-                f"give different names. {SAVE_AGAIN}"
-            )
+    def require_readable(self, text: str) -> None:
+        if self.garbled and not text.isascii():
+            raise _other_encoding(self.name)
 
 
 def names_photo(cell: str) -> bool:
@@ -93,17 +82,21 @@ def _workbook(file: Path, data: bytes) -> list[Sheet]:
 
 
 def _text(file: Path, data: bytes) -> Sheet:
-    readings = charset_normalizer.from_bytes(data, cp_isolation=list(ENCODINGS))
-    if (best := readings.best()) is None:
-        raise InspectorError(
-            f"{file} is not text in one of the encodings {', '.join(ENCODINGS.values())}. "
-            + SAVE_AGAIN
-        )
-    alike = [
-        ENCODINGS.get(r.encoding, r.encoding) for r in readings if r.chaos < best.chaos + ALIKE
-    ]
-    in_doubt = len(alike) > 1 and best.encoding not in USUAL_ENCODINGS
-    return Sheet(file.name, _rows(file, str(best)), alike if in_doubt else ())
+    # Any bytes that are valid UTF-8 count as that, however odd their text looks.
+    tried = [*ENCODINGS, *OTHER_ENCODINGS]
+    readings = charset_normalizer.from_bytes(data, cp_isolation=tried, threshold=math.inf)
+    for encoding in ENCODINGS:
+        for reading in (r for r in readings if encoding in r.could_be_from_charset):
+            doubtful = reading is not readings.best() or reading.chaos > MOST_ODD
+            return Sheet(file.name, _rows(file, str(reading)), encoding == "cp1252" and doubtful)
+    raise _other_encoding(file.name)
+
+
+def _other_encoding(name: str) -> InspectorError:
+    return InspectorError(
+        f"The text of {name} seems to have an encoding that cannot be read safely, such as "
+        f"Shift-JIS or GBK. {SAVE_AGAIN}"
+    )
 
 
 def _rows(file: Path, text: str) -> list[list[str]]:

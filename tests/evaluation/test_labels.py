@@ -167,21 +167,17 @@ def test_a_workbook_with_numbers_a_remark_sheet_and_a_hidden_sheet(tmp_path):
         read(file)
 
 
-@pytest.mark.parametrize(
-    ("headings", "good", "defect", "encoding"),
-    [
-        ("ファイル,判定", "良品", "不良品", "cp932"),
-        ("图片文件,检验结果", "合格", "表面划伤", "gbk"),
-    ],
-)
-def test_a_japanese_or_chinese_table_is_read(tmp_path, headings, good, defect, encoding):
-    text = f"{headings}\na.png,{good}\nc.png,{defect}\n"
-    assert table(tmp_path, text, encoding, good=[good])[0] == {"a.png": "good", "c.png": defect}
+@pytest.mark.parametrize("kind", ["表面划伤", "顧寒表ゥエゥコ", "ÀéîõüÿŒ", "брак"])
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path, kind):
+    found, _ = table(tmp_path, f"file,label\na.png,OK\nc.png,{kind}\n")
+    assert found == {"a.png": "good", "c.png": kind.lower()}
 
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
+        ("ファイル,判定\na.png,良品\nc.png,不良品\n", "cp932"),
+        ("文件,结果\na.png,合格\nc.png,不合格\n", "gbk"),
         ("file,label\na.png,OK\nc.png,划痕\n", "gbk"),
         ("file,label\na.png,OK\nc.png,キズ\n", "cp932"),
         ("файл,результат\na.png,годен\nc.png,брак\n", "cp1251"),
