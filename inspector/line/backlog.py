@@ -32,6 +32,8 @@ def take_over(
     others = {earlier, *(each.project for each in waiting.values())} - {str(project.folder)}
     had_rows = set(project.done_among(list(waiting)))
     for other in (Project(folder) for folder in others if folder and Project.exists(folder)):
+        if root in other.backlog(root):
+            note(other, root)  # it was killed, so nothing shows that the product changed before now
         theirs = other.done_among(list(present))
         project.mark_done(done for done in theirs.values() if done.state == present[done.path])
         waiting |= other.backlog(root)
@@ -44,7 +46,8 @@ def take_over(
         and (path not in done or done[path].state != present[path])
         and _is_same(each, present[path], path in had_rows)
     }
-    project.set_backlog(root, waiting.values())
+    # The folder itself stands in the list for as long as a station watches it.
+    project.set_backlog(root, [*waiting.values(), Waiting(root, "", str(project.folder), "")])
     return waiting
 
 

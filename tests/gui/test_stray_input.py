@@ -18,7 +18,7 @@ def scan(user, code, delay=5):
     ("code", "delay"), [("4711-gx\r", 5), ("g4711\r", 0), ("qqd\r", 0), ("4711-gx\r", 100)]
 )
 def test_a_scanned_code_reviews_nothing(user, project, drawn, code, delay):
-    page = user.open(project, "inspect", [drawn / "new/09-stain.jpg"])
+    page = user.open(project, "inspect", [drawn / "new"])
     user.press("Q", "Q")
     user.qtbot.wait(100)
     scan(user, code, delay)

@@ -193,6 +193,19 @@ def test_the_backlog_stays_with_its_product(start, project, labelled, inbox, goo
     assert names(start(folder=str(inbox), after=str(labelled.folder))) == []
 
 
+def test_after_a_kill_every_waiting_photo_stays_with_the_old_product(
+    start, project, labelled, inbox, good
+):
+    words = [sys.executable, "-m", "inspector", "watch", project.folder, inbox]
+    with subprocess.Popen(words, text=True, stderr=subprocess.PIPE) as watch:
+        assert watch.stderr.readline() == "Ready.\n"
+        watch.kill()
+    (inbox / "a.jpg").write_bytes(good)
+    second = start(on=labelled, folder=str(inbox), after=str(project.folder))
+    until(lambda: second.station.handed_back)
+    assert (project.counts(), labelled.counts()) == ({"pass": 1}, {})
+
+
 def test_another_product_takes_over_without_the_old_photos(start, project, labelled, inbox, good):
     (inbox / "old.jpg").write_bytes(good)
     (first := start(folder=str(inbox))).wait_for(1)

@@ -153,9 +153,14 @@ class ResultsModel(QAbstractTableModel):
         return self._filter(entry) and self._search in entry.name.lower()
 
 
+class _Table(QTableView):
+    def keyboardSearch(self, search: str) -> None:
+        """The first digit of a scanned code must not choose another row."""
+
+
 def row_table(model: QAbstractTableModel, widest: dict[int, str], stretched: int) -> QTableView:
     """Columns are as wide as their `widest` text, since measuring every row would be slow."""
-    table = QTableView(showGrid=False, wordWrap=False)
+    table = _Table(showGrid=False, wordWrap=False)
     table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     table.setModel(model)
     table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
