@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from inspector.errors import Cancelled, InspectorError, UnclearLabels, UnclearLabelSource
-from inspector.progress import Progress
 from inspector.settings import Goal, Settings
+from inspector.support.errors import Cancelled, InspectorError, UnclearLabels, UnclearLabelSource
+from inspector.support.progress import Progress
 
 if TYPE_CHECKING:
     from inspector.detection.verdict import Result

@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 
 from inspector import photos
 from inspector.demo.drawing import draw
-from inspector.errors import InspectorError, PhotoError
+from inspector.support.errors import InspectorError, PhotoError
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from inspector.cli.arguments import parse
-from inspector.errors import InspectorError
+from inspector.support.errors import InspectorError
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -30,7 +30,7 @@ def main(words: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Cancelled.", file=sys.stderr)
     except Exception as error:
-        from inspector import faults
+        from inspector.support import error_log
 
-        print(faults.explain(error), file=sys.stderr)
+        print(error_log.explain(error), file=sys.stderr)
     return 1

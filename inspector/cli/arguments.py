@@ -5,8 +5,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from inspector.models import MODELS, OPTIONS
 from inspector.settings import DETAILS
+from inspector.settings.models import MODELS, OPTIONS
 
 Add = Callable[..., Any]
 

@@ -12,9 +12,9 @@ from tqdm import tqdm
 
 from inspector import wording
 from inspector.detection.verdict import Result
-from inspector.progress import OnProgress, Progress
-from inspector.storage.album import Intake
+from inspector.storage.dataset import ImportSummary
 from inspector.storage.history import Row
+from inspector.support.progress import OnProgress, Progress
 
 LOG_EVERY = 5  # seconds between lines when standard error is not a terminal
 JSON = json.JSONEncoder(default=lambda v: asdict(v) if is_dataclass(v) else str(v))  # type: ignore[arg-type]
@@ -24,12 +24,12 @@ def say(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
 
 
-def tell(intake: Intake) -> bool:
+def tell(summary: ImportSummary) -> bool:
     """Say what became of the files, and return whether all could be used."""
-    for path, reason in intake.refused.items():
+    for path, reason in summary.refused.items():
         say(f"{path}: {reason}")
-    say(wording.about_intake(intake))
-    return not intake.refused
+    say(wording.about_import(summary))
+    return not summary.refused
 
 
 def line(result: Result) -> str:

@@ -14,10 +14,10 @@ import numpy as np
 from inspector import wording
 from inspector.cli.console import line, print_json, print_row, progress_shown, say, tell
 from inspector.detection.verdict import Result
-from inspector.overlap import overlapped
 from inspector.project import Project
 from inspector.reports.table import csv_file
 from inspector.storage import outputs
+from inspector.support.parallel import parallel_map
 
 
 def inspect(options: Namespace) -> bool:
@@ -31,7 +31,7 @@ def inspect(options: Namespace) -> bool:
             project.save_report([], options.report)  # a bad path shows before the work is done
         more = [name for name in ("map", "heatmap") if getattr(options, f"{name}s")]
         write = stack.enter_context(csv_file(options.csv, *more)) if options.csv else None
-        each = overlapped if options.heatmaps else map  # a PNG can take longer than a verdict
+        each = parallel_map if options.heatmaps else map  # a PNG can take longer than a verdict
         for result, row in each(partial(_with_files, project, options), results):
             print_json(row) if options.json else print(line(result))
             if write:
@@ -42,7 +42,9 @@ def inspect(options: Namespace) -> bool:
     if options.report:
         project.save_report(kept, options.report)
     if lasting := project.lasting_shift():
-        say(f"{wording.about_lasting_shift(lasting)} `inspector shift PROJECT` lists the photos.")
+        say(
+            f"{wording.about_persistent_shift(lasting)} `inspector shift PROJECT` lists the photos."
+        )
     return complete
 
 
@@ -50,8 +52,8 @@ def review(options: Namespace) -> bool:
     project = Project(options.project)
     project.user = options.name or project.user
     with progress_shown() as show:
-        intake = project.review(options.ids, options.label, options.queue, options.batch, show)
-    return tell(intake) if options.queue else True
+        summary = project.review(options.ids, options.label, options.queue, options.batch, show)
+    return tell(summary) if options.queue else True
 
 
 def shift(options: Namespace) -> bool:
@@ -60,7 +62,7 @@ def shift(options: Namespace) -> bool:
         return True
     for row in lasting.rows:
         print_row(row, options.json)
-    say(wording.about_lasting_shift(lasting))
+    say(wording.about_persistent_shift(lasting))
     say(
         "If the new conditions are to stay, look at the parts, confirm the good ones, and train "
         "again: inspector review PROJECT good ID... --queue training --batch NAME"

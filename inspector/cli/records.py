@@ -5,9 +5,9 @@ from dataclasses import fields
 
 from inspector import wording
 from inspector.cli.console import print_json, print_row, print_table, progress_shown, say
-from inspector.errors import InspectorError, PhotoError
 from inspector.project import Project
 from inspector.storage.history import Search
+from inspector.support.errors import InspectorError, PhotoError
 
 
 def history(options: Namespace) -> bool:

@@ -9,12 +9,12 @@ from PIL.PngImagePlugin import PngInfo
 
 from inspector import photos, wording
 from inspector.cli.console import print_json, print_table, progress_shown, say
-from inspector.errors import InspectorError
 from inspector.evaluation.codes import CodeBook, Coded, contact_sheet
-from inspector.models import MODELS, OPTIONS
 from inspector.project import Project
 from inspector.project.models import LENGTHS
+from inspector.settings.models import MODELS, OPTIONS
 from inspector.storage import outputs
+from inspector.support.errors import InspectorError
 
 NEIGHBOURS = 8
 

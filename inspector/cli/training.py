@@ -7,8 +7,8 @@ from inspector import photos as photo_files
 from inspector import wording
 from inspector.cli.console import print_json, print_table, progress_shown, say, tell
 from inspector.cli.studying import model_options
-from inspector.errors import InspectorError
 from inspector.project import Project
+from inspector.support.errors import InspectorError
 
 SHORT_ID = 10  # characters
 
@@ -16,7 +16,7 @@ SHORT_ID = 10  # characters
 def train(options: Namespace) -> bool:
     names = ("detail", "whole_frame", "seed")
     given = {name: value for name in names if (value := getattr(options, name)) is not None}
-    with Project.on_trial(options.project) as project, progress_shown() as show:
+    with Project.create_or_roll_back(options.project) as project, progress_shown() as show:
         training = project.train(
             options.photos,
             replace(project.settings(), **given).changed(options.model, **model_options(options)),
@@ -28,7 +28,7 @@ def train(options: Namespace) -> bool:
             on_progress=show,
         )
     version = training.version
-    complete = tell(training.intake) if options.photos else True
+    complete = tell(training.summary) if options.photos else True
     for photo in project.training_photos():
         if photo.id in version.odd_photos:
             say(
@@ -51,7 +51,7 @@ def train(options: Namespace) -> bool:
 def batches(options: Namespace) -> bool:
     complete = True
     if options.add:
-        with Project.on_trial(options.project) as project, progress_shown() as show:
+        with Project.create_or_roll_back(options.project) as project, progress_shown() as show:
             complete = tell(project.add_photos(options.add, options.batch, show, good=options.good))
     project = Project(options.project)
     if options.rename:

@@ -6,22 +6,22 @@ from dataclasses import asdict
 
 from inspector import wording
 from inspector.cli.console import print_json, print_table, progress_shown, say, tell
-from inspector.errors import InspectorError
 from inspector.evaluation.holdout import Proposal
 from inspector.project import Project
 from inspector.settings import Goal
+from inspector.support.errors import InspectorError
 
 
 def holdout(options: Namespace) -> bool:
     project = Project(options.project)
     with progress_shown() as show:
         if options.label is None:
-            intake = project.add_holdout(
+            summary = project.add_holdout(
                 options.source, options.good, show, labels_in=options.labels_in
             )
         else:
-            intake = project.label_photos(options.source, options.label, show)
-    complete = tell(intake)
+            summary = project.label_photos(options.source, options.label, show)
+    complete = tell(summary)
     if project.versions():
         print(wording.about_threshold(project.version()), wording.about_errors(project.report()))
         with suppress(InspectorError):  # the holdout lacks a side that the goal needs

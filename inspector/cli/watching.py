@@ -19,7 +19,7 @@ def watch(options: Namespace) -> bool:
 def camera(options: Namespace) -> bool:
     if options.collect is None:
         return _run(Project(options.project), options)
-    with Project.on_trial(options.project) as project:
+    with Project.create_or_roll_back(options.project) as project:
         return _run(project, options)
 
 

@@ -8,11 +8,11 @@ import platformdirs
 
 from inspector import photos
 from inspector.demo.drawing import CONDITIONS, DEFECTS, draw
-from inspector.errors import InspectorError
 from inspector.photos import PathLike
-from inspector.progress import OnProgress, counting, silent
 from inspector.project import Project
 from inspector.settings import Settings
+from inspector.support.errors import InspectorError
+from inspector.support.progress import OnProgress, silent, with_progress
 
 SAMPLES, HEATMAPS = "demo-photos", "demo-heatmaps"
 SETTINGS = Settings(effort=0.45)
@@ -38,7 +38,7 @@ def build(
             return project
         if project.training_photos() or project.holdout_photos() or project.versions():
             raise InspectorError(f"{folder} holds another project; name a new folder for the demo.")
-    with Project.on_trial(folder) as project, tempfile.TemporaryDirectory() as temporary:
+    with Project.create_or_roll_back(folder) as project, tempfile.TemporaryDirectory() as temporary:
         drawn = draw_photos(Path(temporary), on_progress)
         project.train(
             drawn / "train",
@@ -72,6 +72,6 @@ def draw_photos(folder: Path, on_progress: OnProgress = silent) -> Path:
         name = "-".join(filter(None, [f"{number:02}", kind or "good", condition]))
         plan.append((f"new/{name}", kind, condition))
     random = np.random.default_rng(0)
-    for name, kind, condition in counting(on_progress, "Drawing example parts", plan):
+    for name, kind, condition in with_progress(on_progress, "Drawing example parts", plan):
         photos.write(folder / f"{name}.jpg", draw(random, kind, condition))
     return folder

@@ -103,8 +103,8 @@ def _part(random: Generator, defect: str | None) -> tuple[Array, Array]:
 
     # Light from the top left catches the chamfers and the round of the seal.
     height = cv2.GaussianBlur(shape, (0, 0), 2) + 0.9 * cv2.GaussianBlur(seal, (0, 0), 3.5)
-    slope = np.add(*np.gradient(height))
-    return (part * (1 + 1.7 * slope[..., None])).astype(np.float32), shape.astype(np.float32)
+    gradient = np.add(*np.gradient(height))
+    return (part * (1 + 1.7 * gradient[..., None])).astype(np.float32), shape.astype(np.float32)
 
 
 def _belt(random: Generator, dirty: bool) -> Array:

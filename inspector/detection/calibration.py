@@ -7,14 +7,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from inspector.detection.heat import BROAD, Smoothing
-from inspector.detection.stage import Setup
-from inspector.detection.view import ViewLimits
+from inspector.detection.framing import FramingLimits
+from inspector.detection.heatmap import BROAD, Smoothing
+from inspector.detection.preprocess import SceneSetup
 from inspector.photos import Array, Size
 
 SCENE, BACKBONE, DETAIL = "scene.onnx", "backbone.onnx", "detail.onnx"
 CALIBRATION = "calibration.json"
-SKETCHES = "sketches.npy"  # of the training photos, in the order of their ids
+EMBEDDINGS = "sketches.npy"  # of the training photos, in the order of their ids
 # Of good parts' log scores, from their median to the first threshold. Their tail is long, so a few
 # percent lie beyond.
 DEVIATIONS = 2.15
@@ -24,8 +24,8 @@ DEVIATIONS = 2.15
 class Calibration:
     photo_size: Size | None  # None where the training photos have many shapes
     white: int | None  # the level of white in 16-bit photos; None if training had none
-    setup: Setup
-    view: ViewLimits
+    setup: SceneSetup
+    framing: FramingLimits
     typical_residual: float  # of good photos kept aside; it is 1 on the score's scale
     first_threshold: float
     on_pixels: bool  # the model rebuilds pixels, whose small differences need 32 bits

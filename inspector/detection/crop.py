@@ -14,7 +14,7 @@ OVERSAMPLING = 2  # sampling finer, then averaging, keeps sharpness the same at 
 
 
 @dataclass(frozen=True)
-class Window:
+class CropArea:
     """The rectangle of the template that is inspected."""
 
     to_template: Array  # from the crop's pixels

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from inspector.detection.normal_range import NormalRange
 from inspector.detection.residuals import PLANE_TERMS, SURFACE_TERMS, Residuals
-from inspector.detection.spread import Spread
 from inspector.photos import Array
 
 # From blue, green and red to brightness, red against blue, and green against the other two.
@@ -19,7 +19,7 @@ BACKGROUND_FLOOR = np.array(
 DEBRIS_FLOOR = 0.6  # square roots of grey levels
 ALIKE = (0.75, 1.3)  # how much of the background's change the part shows under a change of light
 LIGHT_ERROR = 0.2  # of a change of light: how far the background may misstate it on the part
-BENEFIT_OF_DOUBT = 0.15  # of the part's limits
+LIGHT_PREFERENCE = 0.15  # of the part's limits
 BELT_GLOW = 0.06  # of a change of background: how much of it the part may reflect
 PART_ROOM = 1.25  # passing this limit rejects a part, so it is wider than those that name a shift
 
@@ -37,7 +37,7 @@ class Light:
     background_change: Array  # (3, 3): the same for the background
     background_excess: float | None  # None where there is no background
     debris_excess: float
-    vouched: bool  # whether the background can show the light at all
+    has_light_reference: bool  # whether the background can show the light at all
     curved: bool = False  # a curve was undone first
 
     @property
@@ -64,22 +64,22 @@ class Light:
 class LightLimits:
     """What good photos showed, in tones."""
 
-    part: Spread
-    background: Spread
-    debris: Spread
+    part: NormalRange
+    background: NormalRange
+    debris: NormalRange
     tint: Array  # (3, 3): the limit of what is left on the part once the light is undone
 
     @classmethod
     def of(cls, good: Sequence[Residuals]) -> "LightLimits":
         surfaces = [r.background for r in good if r.background is not None]
         limits = cls(
-            part := Spread.of([r.part @ TO_TONES for r in good], PART_FLOOR, PART_ROOM),
-            Spread.of(np.array(surfaces or [np.zeros((6, 3))]) @ TO_TONES, BACKGROUND_FLOOR),
-            Spread.of([r.debris for r in good], DEBRIS_FLOOR),
+            part := NormalRange.of([r.part @ TO_TONES for r in good], PART_FLOOR, PART_ROOM),
+            NormalRange.of(np.array(surfaces or [np.zeros((6, 3))]) @ TO_TONES, BACKGROUND_FLOOR),
+            NormalRange.of([r.debris for r in good], DEBRIS_FLOOR),
             part.limit,
         )
         # Training under two lamps must not teach that a part may have either colour under one.
-        tints = Spread.of([limits.compare(r).tint for r in good], PART_FLOOR, PART_ROOM)
+        tints = NormalRange.of([limits.compare(r).tint for r in good], PART_FLOOR, PART_ROOM)
         return replace(limits, tint=np.minimum(part.limit, tints.limit + np.abs(tints.centre)))
 
     def compare(self, residuals: Residuals) -> Light:
@@ -94,8 +94,8 @@ class LightLimits:
         offered = residuals.onto_part @ surface
         share = self._share_shown(part, offered)
         tint = part - share * offered
-        doubt = (LIGHT_ERROR * share or BELT_GLOW) * np.linalg.norm(offered)
-        limit = np.hypot(self.tint, doubt)
+        tolerance = (LIGHT_ERROR * share or BELT_GLOW) * np.linalg.norm(offered)
+        limit = np.hypot(self.tint, tolerance)
         channels = surface @ np.linalg.inv(TO_TONES)
         return Light(
             correction=share * channels,
@@ -107,7 +107,7 @@ class LightLimits:
             background_change=surface[:PLANE_TERMS],
             background_excess=excess,
             debris_excess=max(0.0, float(self.debris.excess(residuals.debris))),
-            vouched=bool(residuals.background_follows_light),
+            has_light_reference=bool(residuals.background_follows_light),
         )
 
     def _share_shown(self, part: Array, offered: Array) -> float:
@@ -116,4 +116,4 @@ class LightLimits:
         share = float(np.clip((part @ offered + 1e-2) / (offered @ offered + 1e-2), *ALIKE))
         # A change that fades towards the part, as a vignette does, is light unless it is refuted.
         worse = np.linalg.norm(part - share * offered) - np.linalg.norm(part)
-        return share if worse < BENEFIT_OF_DOUBT else 0.0
+        return share if worse < LIGHT_PREFERENCE else 0.0

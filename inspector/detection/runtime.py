@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from inspector.overlap import WORKERS
 from inspector.photos import Array
+from inspector.support.parallel import WORKERS
 
 Cores = Literal["all", "one", "shared"]
 CONFIGS: dict[Cores, dict[str, Any]] = {

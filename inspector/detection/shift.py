@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from inspector.detection.framing import Framing, FramingLimits
 from inspector.detection.light import Light
-from inspector.detection.view import View, ViewLimits
 from inspector.photos import Array
 
 Cause = Literal["position", "lighting", "background", "focus"]
@@ -28,9 +28,9 @@ class Shift:
     description: str  # such as "30% darker than in training, on part and background alike"
 
 
-def shifts_of(light: Light, view: View, limits: ViewLimits) -> tuple[Shift, ...]:
+def shifts_of(light: Light, framing: Framing, limits: FramingLimits) -> tuple[Shift, ...]:
     """The changes that go beyond what training showed, the main cause first."""
-    found = [*_of_light(light), _of_position(view, limits), _of_focus(view, limits)]
+    found = [*_of_light(light), _of_position(framing, limits), _of_focus(framing, limits)]
     return tuple(shift for excess, shift in sorted(found, key=lambda f: -f[0]) if excess > 1)
 
 
@@ -50,7 +50,7 @@ def in_words(plane: Array) -> str:
 def _of_light(light: Light) -> list[tuple[float, Shift]]:
     # A crumb can be far beyond its limit, and still matter less than a change of the whole frame.
     found = [(light.debris_excess**0.5, Shift("background", "debris or marks on the background"))]
-    if not light.vouched:
+    if not light.has_light_reference:
         words = f"{in_words(light.part_change)} than in training, from the light or the part itself"
         found.append((light.part_excess, Shift("lighting", words)))
     if light.background_excess is None:
@@ -67,12 +67,12 @@ def _of_light(light: Light) -> list[tuple[float, Shift]]:
     return [*found, (light.background_excess, Shift("background", words))]
 
 
-def _of_position(view: View, limits: ViewLimits) -> tuple[float, Shift]:
-    x, y = view.position - limits.position.centre
-    turn = float(np.degrees(view.angle - limits.angle.centre))
-    zoom = float(view.zoom / limits.zoom.centre - 1)
-    others = limits.angle.excess(view.angle), limits.zoom.excess(view.zoom)
-    excesses = np.abs([*limits.position.excess(view.position), *others])
+def _of_position(framing: Framing, limits: FramingLimits) -> tuple[float, Shift]:
+    x, y = framing.position - limits.position.centre
+    turn = float(np.degrees(framing.angle - limits.angle.centre))
+    zoom = float(framing.zoom / limits.zoom.centre - 1)
+    others = limits.angle.excess(framing.angle), limits.zoom.excess(framing.zoom)
+    excesses = np.abs([*limits.position.excess(framing.position), *others])
     phrases = (
         f"moved {'right' if x > 0 else 'left'} by {abs(x):.0%} of the frame",
         f"moved {'down' if y > 0 else 'up'} by {abs(y):.0%} of the frame",
@@ -83,7 +83,7 @@ def _of_position(view: View, limits: ViewLimits) -> tuple[float, Shift]:
     return float(excesses.max()), Shift("position", words)
 
 
-def _of_focus(view: View, limits: ViewLimits) -> tuple[float, Shift]:
-    lost = -np.expm1(view.sharpness - limits.sharpness.centre).min()
+def _of_focus(framing: Framing, limits: FramingLimits) -> tuple[float, Shift]:
+    lost = -np.expm1(framing.sharpness - limits.sharpness.centre).min()
     words = f"{lost:.0%} less sharp than in training"
-    return -float(limits.sharpness.excess(view.sharpness).min()), Shift("focus", words)
+    return -float(limits.sharpness.excess(framing.sharpness).min()), Shift("focus", words)

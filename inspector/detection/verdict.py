@@ -6,16 +6,16 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from inspector.detection.detector import Finding
-from inspector.detection.heat import Region, regions_of
+from inspector.detection.heatmap import Region, regions_of
 from inspector.detection.shift import Cause
-from inspector.errors import PhotoError
-from inspector.photos import Array, Stamp
+from inspector.photos import Array, FileReference
+from inspector.support.errors import PhotoError
 
 Verdict = Literal["pass", "review", "defect", "recapture", "error"]
 GOOD = "good"  # the label of a good part; any other names a defect
 OUTLINED = ("review", "defect")  # the verdicts that come with regions
 REPEATED_FRAME = "The camera repeats one frame; check it and its cable."
-NOT_IN_ROW = ("map", "finding", "stamp", "copy")
+NOT_IN_ROW = ("map", "finding", "original", "copy")
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ class Result:
     id: int | None = None  # of its row in the history
     map: Array | None = field(default=None, repr=False, compare=False)
     finding: Finding | None = field(default=None, repr=False, compare=False)
-    stamp: Stamp | None = field(default=None, repr=False, compare=False)
-    copy: Stamp | None = field(default=None, repr=False, compare=False)  # the project's own
+    original: FileReference | None = field(default=None, repr=False, compare=False)
+    copy: FileReference | None = field(default=None, repr=False, compare=False)  # the project's own
 
     def row(self) -> dict[str, Any]:
         """The result as plain values, for JSON, CSV and the history."""
@@ -55,16 +55,18 @@ class Result:
         if self.copy:
             with suppress(PhotoError):  # the disk budget may have taken it
                 return self.copy.read()
-        if self.stamp is None or not self.stamp.file:
+        if self.original is None or not self.original.file:
             raise PhotoError("The photo was not kept.")
-        return self.stamp.read()
+        return self.original.read()
 
     def judged_at(self, threshold: float, review: float | None) -> "Result":
         """The result that these thresholds give, with no map."""
         if self.finding is None or (threshold, review) == (self.threshold, self.review_threshold):
             return self
         again = judge(self.path, self.finding, threshold, review, self.version)
-        return replace(again, ms=self.ms, id=self.id, stamp=self.stamp, copy=self.copy, map=None)
+        return replace(
+            again, ms=self.ms, id=self.id, original=self.original, copy=self.copy, map=None
+        )
 
 
 def verdict_of(
@@ -78,7 +80,7 @@ def verdict_of(
 
 
 def verdict_on(finding: Finding, threshold: float, review: float | None = None) -> Verdict:
-    return verdict_of(finding.score, finding.obstacle is None, threshold, review)
+    return verdict_of(finding.score, finding.recapture_reason is None, threshold, review)
 
 
 def camera_fault(row: Mapping[str, Any]) -> str | None:
@@ -95,8 +97,8 @@ def judge(
     path: str, finding: Finding, threshold: float, review: float | None, version: int
 ) -> Result:
     verdict = verdict_on(finding, threshold, review)
-    residual_map = finding.heat.render()
-    reason, regions = finding.obstacle, tuple[Region, ...]()
+    residual_map = finding.heatmap.render()
+    reason, regions = finding.recapture_reason, tuple[Region, ...]()
     if verdict in OUTLINED:
         regions = regions_of(residual_map, threshold)
         reason = _defect_reason(finding, regions)
@@ -127,7 +129,7 @@ def place_name(x: float, y: float) -> str:
 def _defect_reason(finding: Finding, regions: tuple[Region, ...]) -> str:
     if finding.discolouration:
         return f"The part is {finding.discolouration} than a good one, and the light is not why."
-    worst, (width, height) = regions[0], finding.heat.photo_size
+    worst, (width, height) = regions[0], finding.heatmap.photo_size
     if worst.width * worst.height > 0.4 * width * height:
         return "Most of the part differs from a good one."
     x, y = (worst.x + worst.width / 2) / width, (worst.y + worst.height / 2) / height

@@ -29,7 +29,7 @@ class Zone:
 
 
 @dataclass(frozen=True)
-class Leniency:
+class IgnoreRules:
     ignored: tuple[Array, ...] = ()  # polygons (N, 2), in the cells of one tile
     smallest_area: int = 0  # pixels of a training photo
 

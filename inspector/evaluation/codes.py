@@ -11,10 +11,10 @@ import numpy as np
 
 from inspector import photos
 from inspector.detection.verdict import OUTLINED, Verdict
-from inspector.errors import InspectorError
 from inspector.evaluation.labels import DEFECTIVE, GOOD
 from inspector.evaluation.rates import Rate
 from inspector.photos import Array
+from inspector.support.errors import InspectorError
 
 MOST_GROUPS = 8  # when their number is chosen for the user
 FEWEST_OF_KIND = 3  # labelled photos

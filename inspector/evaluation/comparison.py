@@ -6,7 +6,7 @@ from inspector.detection.verdict import Verdict
 from inspector.evaluation.holdout import Holdout, Report
 from inspector.evaluation.labels import GOOD
 from inspector.evaluation.rates import Rate
-from inspector.storage.album import Photo
+from inspector.storage.dataset import Photo
 from inspector.storage.versions import Version
 
 

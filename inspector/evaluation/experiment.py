@@ -15,8 +15,8 @@ from inspector.detection.verdict import Verdict, verdict_on
 from inspector.evaluation.labels import GOOD
 from inspector.evaluation.rates import Rate
 from inspector.photos import Array
-from inspector.progress import OnProgress, working
-from inspector.storage.album import Photo
+from inspector.storage.dataset import Photo
+from inspector.support.progress import OnProgress, map_with_progress
 
 OLD, NEW = "old", "new"
 MOST_SIMULATED = 20  # holdout photos of each side
@@ -130,7 +130,9 @@ def run(
 
     chosen = [(photo, OLD) for photo in _spread(old, MOST_SIMULATED if new is None else MOST_SHOWN)]
     chosen += [(photo, NEW) for photo in new or ()]
-    each = working(on_progress, "Running the experiment", lambda pair: list(trials(*pair)), chosen)
+    each = map_with_progress(
+        on_progress, "Running the experiment", lambda pair: list(trials(*pair)), chosen
+    )
     return Experiment(list(chain.from_iterable(each)))
 
 

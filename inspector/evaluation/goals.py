@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from inspector.detection.calibration import DEVIATIONS
-from inspector.errors import InspectorError
 from inspector.evaluation.ranks import Ranks
 from inspector.evaluation.rates import Rate
 from inspector.settings import Goal
+from inspector.support.errors import InspectorError
 
 FEW = 30  # photos of one side; from there on, the holdout decides alone
 # What it takes to leave the first threshold, in holdout photos that are then judged rightly: more

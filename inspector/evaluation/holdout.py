@@ -12,7 +12,7 @@ from inspector.evaluation.labels import GOOD
 from inspector.evaluation.ranks import Ranks
 from inspector.evaluation.rates import Projection, Rate
 from inspector.settings import Goal
-from inspector.storage.album import Photo
+from inspector.storage.dataset import Photo
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from inspector import photos
-from inspector.errors import InspectorError, UnclearLabels, UnclearLabelSource
 from inspector.evaluation.labels import (
     BAD_NAMES,
     PERHAPS_BAD,
@@ -16,6 +15,7 @@ from inspector.evaluation.labels import (
     plain,
     require_among,
 )
+from inspector.support.errors import InspectorError, UnclearLabels, UnclearLabelSource
 
 MVTEC_FOLDERS = {"train", "validation", "test", "ground_truth"}
 LAYOUT = "put good parts in a folder named good, and each kind of defect in a folder beside it"

@@ -10,10 +10,10 @@ from itertools import zip_longest
 from pathlib import Path
 
 from inspector import photos
-from inspector.errors import InspectorError, UnclearLabelSource
 from inspector.evaluation import sheets
 from inspector.evaluation.labels import Meanings, Named, key_of, plain
 from inspector.evaluation.sheets import Sheet, names_photo
+from inspector.support.errors import InspectorError, UnclearLabelSource
 
 LABEL_HEADINGS = (
     *("label", "class", "truth", "groundtruth", "result", "status", "verdict", "finding"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from inspector.detection.verdict import GOOD as GOOD
-from inspector.errors import InspectorError, UnclearLabels
+from inspector.support.errors import InspectorError, UnclearLabels
 
 DEFECTIVE = "defective"
 # Names are compared by `key_of`, so "O.K." is "ok" and "not_ok" is "notok".

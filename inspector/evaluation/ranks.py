@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from inspector.errors import InspectorError
 from inspector.photos import Array
+from inspector.support.errors import InspectorError
 
 MARGIN = 0.1  # of the last passing score: the most that a chosen threshold lies above it
 

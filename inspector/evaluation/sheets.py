@@ -12,7 +12,7 @@ from pathlib import Path
 import charset_normalizer
 
 from inspector import photos
-from inspector.errors import InspectorError
+from inspector.support.errors import InspectorError
 
 MAX_MEGABYTES = 20
 MAX_UNPACKED_MEGABYTES = 100  # of a workbook's sheets and texts

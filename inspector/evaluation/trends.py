@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from inspector.evaluation.lasting import LastingShift
+from inspector.evaluation.persistent_shift import PersistentShift
 from inspector.photos import Array
 from inspector.storage.history import Figures
 
@@ -52,7 +52,7 @@ class Wear:
 @dataclass(frozen=True)
 class Alarms:
     rejects_in_a_row: int | None
-    shift: LastingShift | None
+    shift: PersistentShift | None
     wear: Wear | None
 
 

@@ -10,9 +10,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from inspector.errors import InspectorError
 from inspector.photos import PathLike
 from inspector.project import Project
+from inspector.support.errors import InspectorError
 
 NEEDED_BY = ("lib/libQt6Widgets.so.6", "plugins/platforms/libqxcb.so")
 IRREGULAR_PACKAGES = {"libglib-2.0": "libglib2.0-0", "libgthread-2.0": "libglib2.0-0"}

@@ -6,7 +6,6 @@ from typing import TypeVar
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QTabWidget
 
-from inspector.errors import InspectorError
 from inspector.gui import preferences
 from inspector.gui.jobs import Job
 from inspector.gui.pages.conditions import ConditionsPage
@@ -21,6 +20,7 @@ from inspector.gui.pages.zones import ZonesPage
 from inspector.gui.widgets.basics import boxed, column, ignore_wheel, label, on_key, row
 from inspector.gui.widgets.page import Page
 from inspector.project import Project
+from inspector.support.errors import InspectorError
 
 KINDS: dict[str, type[Page]] = {
     "Train": TrainPage,

@@ -7,8 +7,6 @@ from PySide6.QtCore import QByteArray, QObject, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
-from inspector import faults
-from inspector.errors import InspectorError
 from inspector.gui import preferences, theme
 from inspector.gui.jobs import Job, collect_garbage_here
 from inspector.gui.pages.inspect import InspectPage
@@ -20,6 +18,8 @@ from inspector.gui.widgets import dialogs
 from inspector.gui.widgets.scanner import KeyGuard
 from inspector.photos import PathLike
 from inspector.project import Project
+from inspector.support import error_log
+from inspector.support.errors import InspectorError
 
 TITLE = "Anomaly Inspector"
 
@@ -89,7 +89,7 @@ class Window(QMainWindow):
 
     def show_fault(self, error: BaseException) -> None:
         """One box at a time, since a fault in drawing comes again and again."""
-        text = faults.explain(error)
+        text = error_log.explain(error)
         if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
             dialogs.complain(self, text)
 

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from inspector import demo, faults
-from inspector.errors import Cancelled
-from inspector.progress import OnProgress, Progress
+from inspector import demo
 from inspector.project import Project, Training
 from inspector.settings import Settings
+from inspector.support import error_log
+from inspector.support.errors import Cancelled
+from inspector.support.progress import OnProgress, Progress
 
 Work = Callable[[OnProgress], Any]  # returns its answer, or an iterator of items
 
@@ -33,7 +34,7 @@ def perform(work: Work, messages: Any, stop: Any) -> None:
     except Cancelled:
         messages.put(("cancelled", None))
     except Exception as error:
-        messages.put(("failed", faults.explain(error)))
+        messages.put(("failed", error_log.explain(error)))
 
 
 def train(

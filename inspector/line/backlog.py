@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable, Mapping
 
-from inspector.line.lookout import listing
+from inspector.line.watcher import listing
 from inspector.project import Project
-from inspector.storage.line import Waiting
+from inspector.storage.station import Waiting
 
 
 def note(project: Project, folder: str, lot_of: Callable[[str], str] = lambda _: "") -> None:

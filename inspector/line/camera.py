@@ -11,10 +11,10 @@ import numpy as np
 
 from inspector import photos
 from inspector.detection.verdict import REPEATED_FRAME
-from inspector.errors import InspectorError
 from inspector.line.source import MOST_QUEUED, Arrival, Source
 from inspector.photos import Array
-from inspector.project.inspection import Shot
+from inspector.project.inspection import Capture
+from inspector.support.errors import InspectorError
 
 REST = 0.3  # seconds without motion before a capture
 FROZEN = 3.0  # seconds of identical frames; a live sensor has noise
@@ -96,8 +96,8 @@ class Camera(Source):
 
     def _unanswered(self, asked: tuple[float, int]) -> Arrival:
         if self.fault == REPEATED_FRAME:
-            return Arrival(Shot(_new_name(), self.frame, fault=REPEATED_FRAME), *asked)
-        return Arrival(Shot(_new_name(), fault="The camera delivered no new frame."), *asked)
+            return Arrival(Capture(_new_name(), self.frame, fault=REPEATED_FRAME), *asked)
+        return Arrival(Capture(_new_name(), fault="The camera delivered no new frame."), *asked)
 
     def _take_trigger(self, before: float) -> tuple[float, int] | None:
         with self._lock:
@@ -106,15 +106,15 @@ class Camera(Source):
     def _read_on(self) -> None:
         while not self._stopped.is_set():
             if self._name.isdecimal():
-                capture = cv2.VideoCapture(int(self._name))
+                stream = cv2.VideoCapture(int(self._name))
             elif self._is_file or self._is_stream:
-                capture = cv2.VideoCapture(self._name, cv2.CAP_FFMPEG, TIMEOUTS + ONE_THREAD)
+                stream = cv2.VideoCapture(self._name, cv2.CAP_FFMPEG, TIMEOUTS + ONE_THREAD)
             else:
-                capture = cv2.VideoCapture(self._name)
+                stream = cv2.VideoCapture(self._name)
             try:
-                frames = self._play(capture)
+                frames = self._play(stream)
             finally:
-                capture.release()
+                stream.release()
             if self._is_file:
                 if not frames and not self._stopped.is_set():
                     raise InspectorError(f"{self._name} is not a video that can be read.")
@@ -123,13 +123,13 @@ class Camera(Source):
             self.fault = LOST
             self._stopped.wait(RECONNECT)
 
-    def _play(self, capture: cv2.VideoCapture) -> int:
+    def _play(self, stream: cv2.VideoCapture) -> int:
         """A file plays at its own speed. Returns the number of frames."""
-        rate, start, frames = capture.get(cv2.CAP_PROP_FPS), time.perf_counter(), 0
+        rate, start, frames = stream.get(cv2.CAP_PROP_FPS), time.perf_counter(), 0
         live = 0.0  # the frames from here on reached the PC after this time
         while not self._stopped.is_set():
             begun, worked = time.perf_counter(), time.thread_time()
-            delivered, frame = capture.read()
+            delivered, frame = stream.read()
             if not delivered:
                 break
             frames, clock = frames + 1, time.perf_counter()
@@ -154,9 +154,11 @@ class Camera(Source):
         if asked or (at_rest and not self._asked):  # or one part would be judged twice
             self._rest.captured(seen)
             has_room = self.queued < 4 * MOST_QUEUED
-            shot = Shot(_new_name(), frame) if has_room else Shot(_new_name(), fault=BEHIND)
+            capture = (
+                Capture(_new_name(), frame) if has_room else Capture(_new_name(), fault=BEHIND)
+            )
             time_and_number = asked or (max(0, earliest), self.announce())
-            self._queue.put(Arrival(shot, *time_and_number, unasked=has_room and not asked))
+            self._queue.put(Arrival(capture, *time_and_number, unasked=has_room and not asked))
 
 
 def _new_name() -> str:

@@ -7,8 +7,8 @@ from collections import deque
 from contextlib import suppress
 from typing import NamedTuple
 
-from inspector import jpeg
-from inspector.unwritten import TAIL, ends_in_zeros
+from inspector.photos import jpeg
+from inspector.photos.unwritten import TAIL, ends_in_zeros
 
 REMEMBERED = 2000  # files
 FLAT = 32  # different byte values; more are a sensor's noise, which no other photo repeats

@@ -15,16 +15,16 @@ import filelock
 
 from inspector import photos
 from inspector.detection.verdict import Result
-from inspector.errors import InspectorError, PhotoError
 from inspector.line import backlog
 from inspector.line.endings import OLD_END, Endings
-from inspector.line.lookout import Lookout, listing, state_of
 from inspector.line.settings import LineSettings
 from inspector.line.source import MOST_QUEUED, Arrival, Source
+from inspector.line.watcher import FolderWatcher, listing, state_of
 from inspector.project import Project
-from inspector.project.inspection import Shot
+from inspector.project.inspection import Capture
 from inspector.storage.files import KEPT
-from inspector.storage.line import Done, Waiting
+from inspector.storage.station import Done, Waiting
+from inspector.support.errors import InspectorError, PhotoError
 
 TICK, SETTLE, RETRY = 0.005, 0.03, 0.2  # seconds
 LONGEST_WRITING = 30  # deadlines, for a file that keeps changing
@@ -59,7 +59,7 @@ class Folder(Source):
             raise InspectorError(f"{self._given} holds the project itself; watch another folder.")
         name = f"watch-{hashlib.sha256(os.fsencode(self._root)).hexdigest()[:12]}.lock"
         self._claim = filelock.FileLock(project.folder / name, blocking=False, thread_local=False)
-        self._lookout, self._endings = Lookout(self._root, project.folder, self), Endings()
+        self._watcher, self._endings = FolderWatcher(self._root, project.folder, self), Endings()
         self._pending: dict[str, Pending] = {}
         self._unrecorded: dict[str, Done] = {}  # delivered, and not yet in the history
         self._backlog: dict[str, Waiting] = {}  # what the last station left
@@ -79,23 +79,23 @@ class Folder(Source):
                 self._project, self._root, present, self._settings.after
             )
             self._read_endings(present)
-            self._lookout.scan()
+            self._watcher.scan()
         except filelock.Timeout as error:
             raise InspectorError(f"{self._given} is being watched already.") from error
         except OSError as error:
             raise InspectorError(f"{error.filename} cannot be used: {error.strerror}.") from error
-        self._spawn(lambda: self._lookout.run(self._stopped))
+        self._spawn(lambda: self._watcher.run(self._stopped))
         self._spawn(self._read_on)
 
     def stop(self) -> None:
         self._stopped.set()
-        self._lookout.wake()
+        self._watcher.wake()
         self._wake.set()
         super().stop()
         self._claim.release()
 
     def next(self, timeout: float) -> Arrival | None:
-        self.fault = self._lookout.fault
+        self.fault = self._watcher.fault
         return super().next(timeout)
 
     def left_over(self) -> list[Arrival]:
@@ -114,15 +114,15 @@ class Folder(Source):
                 backlog.note(self._project, self._root, lot_of)
 
     def catch_up(self) -> None:
-        self._lookout.catch_up()
+        self._watcher.catch_up()
 
     def finished(self, arrival: Arrival, result: Result) -> None:
         if arrival.done:
             with self._lock:
                 if self._unrecorded.get(arrival.done.path) is arrival.done:
                     del self._unrecorded[arrival.done.path]
-        if arrival.shot.data and result.verdict == "pass" and arrival.waited:
-            self._endings.trust(arrival.shot.data)
+        if arrival.capture.data and result.verdict == "pass" and arrival.waited:
+            self._endings.trust(arrival.capture.data)
 
     def on_file(self, path: str, earliest: float) -> None:
         now = time.perf_counter()
@@ -219,17 +219,19 @@ class Folder(Source):
             self.close(file.number)
             return self._settle(path, file)
         file.number = file.number or self.announce()
-        shot = Shot(path, fault=fault) if data is None else Shot.of(path, data, start)
+        capture = Capture(path, fault=fault) if data is None else Capture.of(path, data, start)
         doubtful = data is not None and self._endings.may_be_unfinished(path, data)
-        if (shot.pixels is not None and not doubtful) or overdue:
+        if (capture.pixels is not None and not doubtful) or overdue:
             with suppress(OSError):
-                if state_of(os.stat(path)) != file.state and shot.pixels is not None:
+                if state_of(os.stat(path)) != file.state and capture.pixels is not None:
                     return None
             if data and doubtful and self._endings.is_of_the_old_photo(path, data):
-                shot = replace(shot, pixels=None, fault=shot.fault or OLD_END)
-            if shot.fault:
-                shot = replace(shot, fault=f"The file never became a complete photo. {shot.fault}")
-            self._deliver(shot, file, done, doubtful)
+                capture = replace(capture, pixels=None, fault=capture.fault or OLD_END)
+            if capture.fault:
+                capture = replace(
+                    capture, fault=f"The file never became a complete photo. {capture.fault}"
+                )
+            self._deliver(capture, file, done, doubtful)
         return None
 
     def _was_renamed(self, done: Done) -> bool:
@@ -246,7 +248,7 @@ class Folder(Source):
             self.on_moved_away(path)
         elif overdue:
             fault = "The file was taken away before it was inspected."
-            self._deliver(Shot(path, fault=fault), file)
+            self._deliver(Capture(path, fault=fault), file)
         return None
 
     def _is_under_another_name(self, file: Pending) -> bool:
@@ -266,15 +268,19 @@ class Folder(Source):
                 self.on_file(path, file.looked)
 
     def _deliver(
-        self, shot: Shot, file: Pending, done: Done | None = None, waited: bool = False
+        self, capture: Capture, file: Pending, done: Done | None = None, waited: bool = False
     ) -> None:
-        path = shot.path
+        path = capture.path
         if done:
             with self._lock:
                 self._unrecorded[path] = done
             self._delivered = time.perf_counter()
-            self._endings.remember(path, shot.data or b"")
-        shot = replace(shot, path=os.path.join(self._given, Path(path).relative_to(self._root)))
+            self._endings.remember(path, capture.data or b"")
+        capture = replace(
+            capture, path=os.path.join(self._given, Path(path).relative_to(self._root))
+        )
         number, left_by = file.number or self.announce(), self._backlog.pop(path, None)
-        self._queue.put(Arrival(shot, file.earliest, number, done, waited=waited, left_by=left_by))
+        self._queue.put(
+            Arrival(capture, file.earliest, number, done, waited=waited, left_by=left_by)
+        )
         self._settle(path, file)

@@ -14,8 +14,8 @@ from pymodbus.server import ModbusTcpServer
 from pymodbus.simulator import DataType, SimData, SimDevice
 
 from inspector.detection.verdict import Result
-from inspector.errors import InspectorError
 from inspector.line.source import Arrival, Source
+from inspector.support.errors import InspectorError
 
 REGISTERS, TRIGGER = 8, 7
 VERDICTS = {"pass": 1, "defect": 2, "review": 3, "recapture": 4, "error": 5}  # and 0 for none

@@ -16,9 +16,9 @@ from urllib.parse import unquote
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 
-from inspector.errors import InspectorError
 from inspector.line.settings import Broker
 from inspector.project import Project
+from inspector.support.errors import InspectorError
 
 USUAL_TOPIC = "inspector"
 KEEPALIVE, STATUS_EVERY, SETTLE_EVERY, FAREWELL = 10, 10.0, 0.5, 2.0  # seconds

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from inspector import faults, photos
-from inspector.errors import InspectorError
+from inspector import photos
 from inspector.line.source import Arrival
+from inspector.support import error_log
+from inspector.support.errors import InspectorError
 
 MOST_FAILURES = 2  # one may be the fault of its photo; after that, the project is not tried again
 
@@ -26,17 +27,17 @@ def rescue(
         except Exception as error:
             cause = cause if isinstance(cause, Exception) else error
         failed.append(arrival)
-    frames = [a.shot for a in failed if a.done is None and a.shot.pixels is not None]
+    frames = [a.capture for a in failed if a.done is None and a.capture.pixels is not None]
     if not frames:
         return
-    folder = faults.log_file().with_name("unrecorded")
+    folder = error_log.log_file().with_name("unrecorded")
     try:
-        for number, shot in enumerate(frames, 1):
-            assert shot.pixels is not None
-            photos.write(folder / f"{Path(shot.path).stem}-{number}.png", shot.pixels)
+        for number, capture in enumerate(frames, 1):
+            assert capture.pixels is not None
+            photos.write(folder / f"{Path(capture.path).stem}-{number}.png", capture.pixels)
         outcome = f"They are saved in {folder}."
     except OSError as error:
         outcome = f"They cannot be saved in {folder} either: {error.strerror}."
     raise InspectorError(
-        f"{faults.explain(cause)} Captures without a result: {len(frames)}. {outcome}"
+        f"{error_log.explain(cause)} Captures without a result: {len(frames)}. {outcome}"
     ) from cause

@@ -6,7 +6,7 @@ import socket
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, urlsplit
 
-from inspector.errors import InspectorError
+from inspector.support.errors import InspectorError
 
 PASSWORD_VARIABLE = "INSPECTOR_MQTT_PASSWORD"
 PORTS = {"mqtt": 1883, "mqtts": 8883}

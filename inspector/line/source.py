@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 from inspector.detection.verdict import Result
 from inspector.photos import Array
-from inspector.project.inspection import Shot
-from inspector.storage.line import Done, Waiting
+from inspector.project.inspection import Capture
+from inspector.storage.station import Done, Waiting
 
 MOST_QUEUED = 8  # decoded photos
 
 
 @dataclass(frozen=True)
 class Arrival:
-    shot: Shot
+    capture: Capture
     # The photo was not taken before this time; 0 if it came while we were stopped. All times of the
     # line are on the performance counter, since the monotonic clock of Windows ticks every 16 ms.
     earliest: float

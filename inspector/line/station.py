@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from inspector import wording
 from inspector.detection.verdict import Result
-from inspector.errors import InspectorError
 from inspector.line import camera
 from inspector.line.folder import Folder
 from inspector.line.rescue import rescue
@@ -18,6 +17,7 @@ from inspector.line.settings import LineSettings
 from inspector.line.source import Arrival, Source
 from inspector.photos import Array
 from inspector.project import Project
+from inspector.support.errors import InspectorError
 
 if TYPE_CHECKING:
     from inspector.line.modbus import Registers
@@ -155,7 +155,7 @@ class Station:
 
     def _handle(self, arrival: Arrival) -> Result | None:
         """Judge and record a photo. None where this station's product gets no result from it."""
-        shot, settings, left_by = arrival.shot, self.settings, arrival.left_by
+        capture, settings, left_by = arrival.capture, self.settings, arrival.left_by
         if settings.collect is not None:
             self._collect(arrival, settings.collect)
             return None
@@ -163,21 +163,21 @@ class Station:
             project = self._project_at(left_by.project) if left_by else self.project
         except InspectorError as error:
             project = self.project
-            shot = replace(shot, pixels=None, fault=f"It came under another product. {error}")
-        result = project.judge(shot)
-        if arrival.unasked and result.finding and result.finding.vacant:
+            capture = replace(capture, pixels=None, fault=f"It came under another product. {error}")
+        result = project.judge(capture)
+        if arrival.unasked and result.finding and result.finding.empty_belt:
             return None
         typed = (left_by and left_by.lot) or self._lot_at(arrival.earliest)
         typed = left_by.lot if left_by and project is not self.project else typed
-        lot, publish = settings.lot_in(shot.path) or typed, self._publisher is not None
-        result = project.record(shot, result, lot, settings.station, arrival.done, publish)
+        lot, publish = settings.lot_in(capture.path) or typed, self._publisher is not None
+        result = project.record(capture, result, lot, settings.station, arrival.done, publish)
         if project is not self.project:
             self.project.mark_done(filter(None, [arrival.done]))
             self.source.finished(arrival, result)
             self.handed_back += 1
             return None
         self.source.finished(arrival, result)
-        self.latest = replace(result, map=None), shot.pixels
+        self.latest = replace(result, map=None), capture.pixels
         self._latest_number = arrival.number
         if self._registers:
             self._registers.show(self.latest[0], arrival)
@@ -197,15 +197,15 @@ class Station:
 
     def _collect(self, arrival: Arrival, batch: str) -> None:
         """The first scene that rests by itself is taken for the empty belt, and never kept."""
-        shot = arrival.shot
-        if shot.pixels is None or shot.fault:
+        capture = arrival.capture
+        if capture.pixels is None or capture.fault:
             return
         if arrival.unasked:
-            seen = camera.glance(shot.pixels)
+            seen = camera.glance(capture.pixels)
             self._empty = seen if self._empty is None else self._empty
             if not camera.differs(self._empty, seen, camera.OTHER_SCENE):
                 return
-        self.collected += len(self.project.add_frame(shot.pixels, shot.path, batch).added)
+        self.collected += len(self.project.add_frame(capture.pixels, capture.path, batch).added)
 
     def _see_to_status(self, on_status: Callable[[Status], None], judging: bool) -> None:
         source, alarms = self.source, self._status.alarms

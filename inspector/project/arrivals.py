@@ -3,41 +3,41 @@
 from collections.abc import Iterable, Sequence
 
 from inspector.project.base import Base
-from inspector.storage import line
+from inspector.storage import station as stations
 from inspector.storage.history import Row
-from inspector.storage.line import Done, Waiting
+from inspector.storage.station import Done, Waiting
 
 
 class Arrivals(Base):
     def done_among(self, paths: Sequence[str]) -> dict[str, Done]:
         with self._database.reading() as sql:
-            return line.done_among(sql, paths)
+            return stations.done_among(sql, paths)
 
     def done_as(self, identity: str) -> list[Done]:
         with self._database.reading() as sql:
-            return line.done_as(sql, identity)
+            return stations.done_as(sql, identity)
 
     def mark_done(self, files: Iterable[Done]) -> None:
         with self._database.writing() as sql:
-            line.mark_done(sql, files)
+            stations.mark_done(sql, files)
 
     def backlog(self, folder: str) -> dict[str, Waiting]:
         with self._database.reading() as sql:
-            return line.backlog(sql, folder)
+            return stations.backlog(sql, folder)
 
     def set_backlog(self, folder: str, files: Iterable[Waiting]) -> None:
         with self._database.writing() as sql:
-            line.set_backlog(sql, folder, files)
+            stations.set_backlog(sql, folder, files)
 
     def unsent(self, station: str, after: int, count: int) -> list[Row]:
         with self._database.reading() as sql:
-            return line.unsent(sql, station, after, count)
+            return stations.unsent(sql, station, after, count)
 
     def count_unsent(self, station: str) -> int:
         with self._database.reading() as sql:
-            return line.count_unsent(sql, station)
+            return stations.count_unsent(sql, station)
 
     def mark_sent(self, inspections: Sequence[int]) -> None:
         if inspections:
             with self._database.writing() as sql:
-                line.mark_sent(sql, inspections)
+                stations.mark_sent(sql, inspections)

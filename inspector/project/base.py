@@ -10,15 +10,15 @@ from typing import Self
 
 from inspector import photos
 from inspector.detection.detector import Detector, Finding
-from inspector.detection.zones import Leniency, Zone, to_cells
-from inspector.errors import InspectorError
+from inspector.detection.zones import IgnoreRules, Zone, to_cells
 from inspector.photos import Array, PathLike
-from inspector.progress import OnProgress, silent
-from inspector.storage import album, archive, database, history, kept, options, versions, zones
-from inspector.storage.album import Photo
+from inspector.storage import archive, database, dataset, history, kept, options, versions, zones
+from inspector.storage.dataset import Photo
 from inspector.storage.files import discard, tidy
 from inspector.storage.options import Options
 from inspector.storage.versions import Version
+from inspector.support.errors import InspectorError
+from inspector.support.progress import OnProgress, silent
 
 Sources = PathLike | Iterable[PathLike]  # any number of photo files and folders
 MOST_LOADED = 2  # versions kept in memory: the active one, and one to compare it with
@@ -46,7 +46,7 @@ class Base:
 
     @classmethod
     @contextmanager
-    def on_trial(cls, folder: PathLike) -> Iterator[Self]:
+    def create_or_roll_back(cls, folder: PathLike) -> Iterator[Self]:
         """Like `create`, but a project that is new is taken away again if the block fails."""
         had_folder, had_project = os.path.exists(folder), cls.exists(folder)
         project = cls.create(folder)
@@ -109,7 +109,7 @@ class Base:
 
     def _photos(self) -> dict[str, Photo]:
         with self._database.reading() as sql:
-            return album.every(sql, self.folder)
+            return dataset.every(sql, self.folder)
 
     def _checked_folder(self, number: int) -> Path:
         with self._database.reading() as sql:
@@ -129,15 +129,17 @@ class Base:
     def _detector(self, number: int) -> Detector:
         """With the project's zones and smallest area."""
         drawn, area = self.zones().values(), self.options().smallest_area
-        return self._lenient(self._strict_detector(number), drawn, area)
+        return self._with_ignore_rules(self._strict_detector(number), drawn, area)
 
-    def _lenient(self, detector: Detector, drawn: Iterable[Zone], smallest_area: int) -> Detector:
+    def _with_ignore_rules(
+        self, detector: Detector, drawn: Iterable[Zone], smallest_area: int
+    ) -> Detector:
         ignored = tuple(self._on_part(detector, zone) for zone in drawn if zone.kind == "ignore")
-        return replace(detector, leniency=Leniency(ignored, smallest_area))
+        return replace(detector, ignore_rules=IgnoreRules(ignored, smallest_area))
 
     def _on_part(self, detector: Detector, zone: Zone) -> Array:
         if zone not in detector.placed:
-            placements = detector.stage(self._photos()[zone.photo].read()).placements
-            grid = detector.calibration.setup.window.grid
+            placements = detector.preprocess(self._photos()[zone.photo].read()).placements
+            grid = detector.calibration.setup.crop_area.grid
             detector.placed[zone] = to_cells(zone, placements, grid)
         return detector.placed[zone]

@@ -6,16 +6,16 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from inspector import photos
-from inspector.errors import InspectorError
 from inspector.evaluation.label_folders import good_photos
 from inspector.evaluation.labels import Meanings, key_of
 from inspector.photos import Array
-from inspector.progress import OnProgress, silent
 from inspector.project.base import Base, Sources
-from inspector.storage import album, batches, label_names, versions
-from inspector.storage.album import Intake, Photo
+from inspector.storage import batches, dataset, label_names, versions
 from inspector.storage.batches import Batch
+from inspector.storage.dataset import ImportSummary, Photo
 from inspector.storage.files import workspace
+from inspector.support.errors import InspectorError
+from inspector.support.progress import OnProgress, silent
 
 SHORTEST_ID = 6  # characters that may stand for a photo's id
 
@@ -58,7 +58,7 @@ class Batches(Base):
         on_progress: OnProgress = silent,
         *,
         good: Collection[str] | None = None,
-    ) -> Intake:
+    ) -> ImportSummary:
         """Add photos of good parts to the named batch, or to a new one named after their folder.
 
         Raises `UnclearLabels` if folder names suggest defective parts, until `good` names the
@@ -66,24 +66,24 @@ class Batches(Base):
         """
         paths, left_out = self._good_photos(sources, good)
         with workspace(self._database) as work:
-            intake = self._take_in(dict.fromkeys(paths), work, on_progress)
+            summary = self._take_in(dict.fromkeys(paths), work, on_progress)
             with self._database.writing() as sql:
-                self._keep_batch(sql, intake, batch, paths)
-        return replace(intake, left_out=left_out)
+                self._keep_batch(sql, summary, batch, paths)
+        return replace(summary, left_out=left_out)
 
-    def add_frame(self, pixels: Array, name: str, batch: str) -> Intake:
+    def add_frame(self, pixels: Array, name: str, batch: str) -> ImportSummary:
         """Add a camera's BGR frame of a good part."""
         with workspace(self._database, "work-review") as work:  # a training may be running
             photos.write(file := work / "frame" / f"{Path(name).stem}.png", pixels)
-            intake = self._take_in({str(file): None}, work, silent)
+            summary = self._take_in({str(file): None}, work, silent)
             with self._database.writing() as sql:
-                album.keep(sql, self.folder, intake, batch)
-        return intake
+                dataset.keep(sql, self.folder, summary, batch)
+        return summary
 
     def remove_photos(self, ids: Iterable[str]) -> None:
         """Take photos out of the holdout, or out of future trainings."""
         with workspace(self._database), self._database.writing() as sql:
-            album.release(sql, ids)
+            dataset.release(sql, ids)
 
     def include_batch(self, name: str, included: bool = True) -> None:
         """Say whether future trainings use this batch."""
@@ -97,7 +97,7 @@ class Batches(Base):
     def _meanings(self) -> Meanings:
         """The names that a person has called good, and the kinds of defect in the holdout."""
         with self._database.reading() as sql:
-            good, kinds = label_names.good(sql), album.labels(sql)
+            good, kinds = label_names.good(sql), dataset.labels(sql)
         return Meanings(good, frozenset(map(key_of, kinds)))
 
     def _good_photos(
@@ -112,15 +112,15 @@ class Batches(Base):
         return min(self.version_photos(number), key=lambda photo: photo.id in odd)
 
     def _take_in(
-        self, labels: Mapping[album.Source, str | None], work: Path, on_progress: OnProgress
-    ) -> Intake:
-        copies = album.copy_in(labels, work, on_progress)
+        self, labels: Mapping[dataset.Source, str | None], work: Path, on_progress: OnProgress
+    ) -> ImportSummary:
+        copies = dataset.copy_in(labels, work, on_progress)
         with self._database.reading() as sql:
-            return album.admit(sql, self.folder, copies)
+            return dataset.admit(sql, self.folder, copies)
 
     def _keep_batch(
-        self, sql: Connection, intake: Intake, name: str | None, paths: Sequence[str]
+        self, sql: Connection, summary: ImportSummary, name: str | None, paths: Sequence[str]
     ) -> None:
         if name is None and paths:
             name = batches.unused_name(sql, Path(paths[0]).absolute().parent.name)
-        album.keep(sql, self.folder, intake, name)
+        dataset.keep(sql, self.folder, summary, name)

@@ -7,19 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
-from inspector import overlay, photos, wording
+from inspector import photos, wording
 from inspector.detection.verdict import Result, judge
-from inspector.errors import InspectorError, PhotoError
 from inspector.evaluation.histogram import Histogram
 from inspector.evaluation.holdout import Scored
 from inspector.photos import Array, PathLike
-from inspector.progress import OnProgress, silent, working
 from inspector.project.models import Models
+from inspector.reports import overlay
 from inspector.reports.table import HISTORY_COLUMNS, csv_file
 from inspector.storage import archive, history
 from inspector.storage.history import ALL, Search
 from inspector.storage.outputs import writing
 from inspector.storage.versions import Version
+from inspector.support.errors import InspectorError, PhotoError
+from inspector.support.progress import OnProgress, map_with_progress, silent
 
 INDEPENDENCE = {
     "first": "These photos had no say in the threshold.",
@@ -73,7 +74,7 @@ class Exports(Models):
         self, results: Sequence[Result], folder: PathLike, on_progress: OnProgress = silent
     ) -> None:
         save = partial(self.save_heatmap, folder=folder)
-        list(working(on_progress, "Saving heatmaps", save, results))
+        list(map_with_progress(on_progress, "Saving heatmaps", save, results))
 
     def save_report(
         self, results: Sequence[Result], file: PathLike, on_progress: OnProgress = silent

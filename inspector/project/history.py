@@ -7,15 +7,15 @@ from typing import get_args
 
 from inspector.detection.detector import Finding
 from inspector.detection.verdict import Result, Verdict, camera_fault, judge, verdict_on
-from inspector.errors import InspectorError, PhotoError
 from inspector.evaluation import trends
 from inspector.evaluation.trends import Alarms, Trends
 from inspector.photos import Array
-from inspector.progress import OnProgress, silent, working
 from inspector.project.reviews import Reviews
 from inspector.storage import history, kept, options
 from inspector.storage.history import ALL, Row, Search
 from inspector.storage.options import Keep
+from inspector.support.errors import InspectorError, PhotoError
+from inspector.support.progress import OnProgress, map_with_progress, silent
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class History(Reviews):
         result = judge(row["path"], finding.with_fault(camera_fault(row)), *lines, row["version"])
         if row["verdict"] == "error":  # its file decodes, but was unfinished or too large to judge
             result = replace(result, verdict="error", reason=row["reason"], regions=())
-        return pixels, replace(result, id=inspection, stamp=self.stamp(inspection))
+        return pixels, replace(result, id=inspection, original=self.original(inspection))
 
     def reinspect(
         self, number: int, search: Search = ALL, on_progress: OnProgress = silent
@@ -70,7 +70,7 @@ class History(Reviews):
                 return row, None
 
         changed, judged, rows = [], 0, islice(self.history(search), total)
-        for row, found in working(on_progress, "Inspecting again", again, rows, total):
+        for row, found in map_with_progress(on_progress, "Inspecting again", again, rows, total):
             if found:
                 judged += 1
                 verdict = verdict_on(found, version.threshold, version.review_threshold)
@@ -96,8 +96,8 @@ class History(Reviews):
     def typical_part(self, number: int | None = None) -> Array:
         """A good part, aligned as the places in `trends` are."""
         detector = self._strict_detector(self.version(number).number)
-        crop = detector.stage(self._usual_photo(number).read()).crop
-        return crop[: detector.calibration.setup.window.size[1]]
+        crop = detector.preprocess(self._usual_photo(number).read()).crop
+        return crop[: detector.calibration.setup.crop_area.size[1]]
 
     def set_keeping(self, keep: Keep, megabytes: int) -> None:
         """Say which inspected photos are kept, and in how much room. The oldest make way."""
@@ -112,6 +112,6 @@ class History(Reviews):
             return kept.used(sql)
 
     def _photo_of(self, inspection: int) -> Array:
-        if (stamp := self.stamp(inspection)) is None:
+        if (original := self.original(inspection)) is None:
             raise PhotoError("The photo was not kept.")
-        return stamp.read()
+        return original.read()

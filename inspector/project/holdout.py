@@ -9,18 +9,18 @@ from sqlite3 import Connection
 
 from inspector import photos
 from inspector.detection.detector import Detector
-from inspector.errors import InspectorError
 from inspector.evaluation import experiment, labels
 from inspector.evaluation.holdout import Holdout, Report, Scored
 from inspector.evaluation.label_folders import names_in_folder
 from inspector.photos import PathLike
-from inspector.progress import OnProgress, silent, working
 from inspector.project.base import Sources
 from inspector.project.batches import Batches
-from inspector.storage import album, label_names, thresholds, versions
-from inspector.storage.album import Intake, Photo
+from inspector.storage import dataset, label_names, thresholds, versions
+from inspector.storage.dataset import ImportSummary, Photo
 from inspector.storage.files import workspace
 from inspector.storage.versions import Scores
+from inspector.support.errors import InspectorError
+from inspector.support.progress import OnProgress, map_with_progress, silent
 
 
 class Holdouts(Batches):
@@ -34,20 +34,20 @@ class Holdouts(Batches):
         on_progress: OnProgress = silent,
         *,
         labels_in: str | None = None,
-    ) -> Intake:
+    ) -> ImportSummary:
         """Add the photos of a folder of labelled folders, of an MVTec set, or of a table.
 
         Nothing is guessed. `UnclearLabelSource` asks for the column or the level of folders that
         holds the labels, as `labels_in`. `UnclearLabels` asks for those that mean `good`.
         """
         found, place = self._read_labels(source, good, labels_in)
-        intake = self._add_labelled(found.labels, on_progress, found.answered)
-        refused = intake.refused | found.refused
-        return replace(intake, refused=refused, label_source=place, good_names=found.good_names)
+        summary = self._add_labelled(found.labels, on_progress, found.answered)
+        refused = summary.refused | found.refused
+        return replace(summary, refused=refused, label_source=place, good_names=found.good_names)
 
     def label_photos(
         self, sources: Sources, label: str, on_progress: OnProgress = silent
-    ) -> Intake:
+    ) -> ImportSummary:
         """Add photos to the holdout, all as good or as one kind of defect."""
         labelled = dict.fromkeys(photos.find(sources), self._meanings().label_of(label))
         return self._add_labelled(labelled, on_progress, {})
@@ -55,7 +55,7 @@ class Holdouts(Batches):
     def relabel(self, photo_id: str, label: str) -> None:
         label = self._meanings().label_of(label)
         with self._database.writing() as sql:
-            album.relabel(sql, photo_id, label)
+            dataset.relabel(sql, photo_id, label)
 
     def holdout(self, number: int | None = None, on_progress: OnProgress = silent) -> Holdout:
         """The holdout as a version scores it; the active one unless `number` is given."""
@@ -94,7 +94,7 @@ class Holdouts(Batches):
             own = None
             if new is not None:
                 found, _ = self._read_labels(new, good, labels_in)
-                copies = album.copy_in(found.labels, Path(work), on_progress)
+                copies = dataset.copy_in(found.labels, Path(work), on_progress)
                 unread = {path: c for path, c in copies.items() if isinstance(c, str)}
                 for path, reason in (found.refused | unread).items():
                     raise InspectorError(f"{path}: {reason}")
@@ -121,16 +121,16 @@ class Holdouts(Batches):
 
     def _add_labelled(
         self, labelled: Mapping[str, str], on_progress: OnProgress, answered: Mapping[str, bool]
-    ) -> Intake:
+    ) -> ImportSummary:
         with workspace(self._database) as work:
-            intake = self._take_in(labelled, work, on_progress)
-            scores = self._active_scores(intake.added, on_progress)
+            summary = self._take_in(labelled, work, on_progress)
+            scores = self._active_scores(summary.added, on_progress)
             with self._database.writing() as sql:
-                album.keep(sql, self.folder, intake)
+                dataset.keep(sql, self.folder, summary)
                 label_names.remember(sql, answered)
                 for number, new in scores.items():
                     versions.record_scores(sql, number, new)
-        return intake
+        return summary
 
     def _active_scores(self, added: Sequence[Photo], on_progress: OnProgress) -> dict[int, Scores]:
         """By version; empty before the first training."""
@@ -146,7 +146,7 @@ class Holdouts(Batches):
         return score(self._detector(number), missing, on_progress) if missing else {}
 
     def _holdout(self, sql: Connection, number: int) -> Holdout:
-        scores, known = versions.holdout_scores(sql, number), album.every(sql, self.folder)
+        scores, known = versions.holdout_scores(sql, number), dataset.every(sql, self.folder)
         scored = [Scored(p, *scores[k]) for k, p in known.items() if p.label and k in scores]
         return Holdout(scored, thresholds.first(sql, number))
 
@@ -154,6 +154,6 @@ class Holdouts(Batches):
 def score(detector: Detector, labelled: Sequence[Photo], on_progress: OnProgress) -> Scores:
     def scored(photo: Photo) -> tuple[str, tuple[float, bool]]:
         finding = detector.examine(photo.read())
-        return photo.id, (finding.score, finding.obstacle is None)
+        return photo.id, (finding.score, finding.recapture_reason is None)
 
-    return dict(working(on_progress, "Scoring the holdout", scored, labelled))
+    return dict(map_with_progress(on_progress, "Scoring the holdout", scored, labelled))

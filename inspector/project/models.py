@@ -12,20 +12,20 @@ import numpy as np
 from inspector import photos
 from inspector.detection.geometry import rescale, sample, size_with_area
 from inspector.detection.verdict import camera_fault, verdict_on
-from inspector.errors import InspectorError, PhotoError
 from inspector.evaluation import experiment, goals
 from inspector.evaluation.codes import CodeBook, Coded, CodeLength
 from inspector.evaluation.comparison import Ranked
 from inspector.evaluation.labels import GOOD
-from inspector.models import STANDARD
 from inspector.photos import Array, PathLike
-from inspector.progress import OnProgress, Progress, silent, working
 from inspector.project.history import History
 from inspector.project.training import Versions
 from inspector.settings import Goal, Settings
+from inspector.settings.models import STANDARD
 from inspector.storage import versions
 from inspector.storage.history import Search
 from inspector.storage.versions import Version
+from inspector.support.errors import InspectorError, PhotoError
+from inspector.support.progress import OnProgress, Progress, map_with_progress, silent
 
 COMMON_GOAL = Goal("false_rejects", 0.05)  # at which models are set side by side
 TIMED = 9  # photos
@@ -84,10 +84,10 @@ class Models(Versions, History):
         )
         from inspector.training.lengths import curve
 
-        fitted, kept_aside = sides
+        fitted, validation = sides
         detector, holdout = self._strict_detector(number), self.holdout_photos()
         return curve(
-            detector, fitted, kept_aside, holdout, settings, sorted(set(lengths)), on_progress
+            detector, fitted, validation, holdout, settings, sorted(set(lengths)), on_progress
         )
 
     def reconstruction(self, pixels: Array, number: int | None = None) -> Array | None:
@@ -95,7 +95,7 @@ class Models(Versions, History):
         study = self._detector(self.version(number).number).study(pixels)
         if study.rebuilt is None:
             return None
-        heat, laid = study.finding.heat, []
+        heat, laid = study.finding.heatmap, []
         for tile, to_photo in zip(
             np.split(study.rebuilt, len(heat.to_photo)), heat.to_photo, strict=True
         ):
@@ -138,7 +138,9 @@ class Models(Versions, History):
 
         # A twin would let the head be tested on a photo that it has learned.
         distinct: dict[bytes, Coded] = {}
-        for photo in filter(None, working(on_progress, "Reading the codes", coded, wanted)):
+        for photo in filter(
+            None, map_with_progress(on_progress, "Reading the codes", coded, wanted)
+        ):
             distinct.setdefault(photo.code.tobytes(), photo)
         return CodeBook(version.number, list(distinct.values()))
 

@@ -9,24 +9,24 @@ from typing import Literal
 
 from inspector import photos
 from inspector.detection.verdict import camera_fault
-from inspector.errors import InspectorError, PhotoError
-from inspector.evaluation import lasting
+from inspector.evaluation import persistent_shift
 from inspector.evaluation.labels import GOOD
-from inspector.photos import Stamp
-from inspector.progress import OnProgress, silent
+from inspector.photos import FileReference
 from inspector.project.holdout import Holdouts
-from inspector.storage import album, history, options, versions, zones
-from inspector.storage.album import Intake, Photo
+from inspector.storage import dataset, history, options, versions, zones
+from inspector.storage.dataset import ImportSummary, Photo
 from inspector.storage.files import workspace
+from inspector.support.errors import InspectorError, PhotoError
+from inspector.support.progress import OnProgress, silent
 
 Queue = Literal["training", "holdout"]
 
 
 class Reviews(Holdouts):
-    def stamp(self, inspection: int) -> Stamp | None:
+    def original(self, inspection: int) -> FileReference | None:
         """Where the photo of an inspection is, if it ever was in a file."""
         with self._database.reading() as sql:
-            return history.stamp_of(sql, self.folder, inspection)
+            return history.photo_reference(sql, self.folder, inspection)
 
     def review(
         self,
@@ -35,7 +35,7 @@ class Reviews(Holdouts):
         queue: Queue | None = None,
         batch: str | None = None,
         on_progress: OnProgress = silent,
-    ) -> Intake:
+    ) -> ImportSummary:
         """Record that a person found these parts good, or to have this kind of defect.
 
         The verdicts stay on record. A second review takes back what the first one queued.
@@ -51,7 +51,7 @@ class Reviews(Holdouts):
         if queue is None:
             with self._database.writing() as sql:
                 self._record_reviews(sql, dict.fromkeys(ids), label)
-            return Intake()
+            return ImportSummary()
         if any(map(camera_fault, rows)):
             raise InspectorError("The camera was frozen, so the photo may show another part.")
         if queue == "training" and batch is None:
@@ -59,59 +59,63 @@ class Reviews(Holdouts):
         files = self._files_to_queue(ids)
         return self._queue(files, label, batch if queue == "training" else None, on_progress)
 
-    def lasting_shift(self) -> lasting.LastingShift | None:
+    def lasting_shift(self) -> persistent_shift.PersistentShift | None:
         """The shift that most of the recent photos show, with those photos to review."""
         number = self.version().number
         with self._database.reading() as sql:
-            return lasting.lasting_shift(history.latest(sql, lasting.MOST_OFFERED), number)
+            return persistent_shift.find(history.latest(sql, persistent_shift.MOST_OFFERED), number)
 
-    def _files_to_queue(self, inspections: Sequence[int]) -> dict[int, Stamp]:
+    def _files_to_queue(self, inspections: Sequence[int]) -> dict[int, FileReference]:
         """The copy that an earlier review made, since the original may be gone, or else that."""
         files, known = {}, self._photos()
         for key in inspections:
             with self._database.reading() as sql:
-                stamp, earlier = (
-                    history.stamp_of(sql, self.folder, key),
+                original, earlier = (
+                    history.photo_reference(sql, self.folder, key),
                     history.queued_by(sql, key),
                 )
             if earlier:
                 with suppress(PhotoError):
                     copy = known[earlier]
                     photos.decode(data := photos.read_bytes(copy.file))
-                    stamp = replace(Stamp.of(copy.file, data), name=copy.name)
-            if stamp is None:
+                    original = replace(FileReference.of(copy.file, data), name=copy.name)
+            if original is None:
                 raise InspectorError("The photo was not kept, so there is none to queue.")
-            files[key] = stamp
+            files[key] = original
         return files
 
     def _queue(
-        self, stamps: dict[int, Stamp], label: str, batch: str | None, on_progress: OnProgress
-    ) -> Intake:
+        self,
+        originals: dict[int, FileReference],
+        label: str,
+        batch: str | None,
+        on_progress: OnProgress,
+    ) -> ImportSummary:
         """For the holdout, unless a batch is named."""
         with workspace(self._database, "work-review") as work:
-            wanted = dict.fromkeys(stamps.values(), label if batch is None else None)
-            copies = album.copy_in(wanted, work, on_progress)
+            wanted = dict.fromkeys(originals.values(), label if batch is None else None)
+            copies = dataset.copy_in(wanted, work, on_progress)
             readable = {s: copy for s, copy in copies.items() if isinstance(copy, Photo)}
             ignored = self.zones(), self.options().smallest_area
             scores = self._active_scores([*readable.values()] if batch is None else [], on_progress)
             with self._database.writing() as sql:
-                earlier = {history.queued_by(sql, key) for key in stamps}
-                intake = album.admit(sql, self.folder, copies, may_change_role=earlier)
-                album.keep(sql, self.folder, intake, batch)
-                added = {photo.id for photo in intake.added}
+                earlier = {history.queued_by(sql, key) for key in originals}
+                summary = dataset.admit(sql, self.folder, copies, may_change_role=earlier)
+                dataset.keep(sql, self.folder, summary, batch)
+                added = {photo.id for photo in summary.added}
                 if ignored == (zones.every(sql), options.read(sql).smallest_area):  # still
                     for number, new in scores.items():
                         versions.record_scores(sql, number, {k: new[k] for k in added & set(new)})
                 queued = {s: copy.id for s, copy in readable.items() if copy.id in added}
-                self._record_reviews(sql, {k: queued.get(s) for k, s in stamps.items()}, label)
-        return intake
+                self._record_reviews(sql, {k: queued.get(s) for k, s in originals.items()}, label)
+        return summary
 
     def _record_reviews(self, sql: Connection, queued: dict[int, str | None], label: str) -> None:
         """What an earlier review queued stays, unless it has been replaced or has another label."""
         earlier = {key: history.queued_by(sql, key) for key in queued}
-        known = album.every(sql, self.folder) if any(earlier.values()) else {}
+        known = dataset.every(sql, self.folder) if any(earlier.values()) else {}
         for key, photo in queued.items():
             if photo is None and (photo := earlier[key]) and (known[photo].label or GOOD) != label:
-                album.release(sql, [photo])
+                dataset.release(sql, [photo])
                 photo = None
             history.review(sql, key, self.user, label, photo)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from sqlite3 import Connection
 
-from inspector.errors import InspectorError
 from inspector.evaluation.holdout import Proposal, Report
 from inspector.project.holdout import Holdouts
 from inspector.settings import Goal, check_defect_rate
 from inspector.storage import options, thresholds
 from inspector.storage.thresholds import Change
+from inspector.support.errors import InspectorError
 
 SHORTEST_PIN = 4
 

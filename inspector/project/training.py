@@ -8,19 +8,19 @@ from sqlite3 import Connection
 
 from inspector.detection.detector import Detector
 from inspector.detection.zones import Zone
-from inspector.errors import InspectorError
 from inspector.evaluation.comparison import Comparison, compare
-from inspector.models import STANDARD
 from inspector.photos import PathLike
-from inspector.progress import OnProgress, silent
 from inspector.project.base import Sources
 from inspector.project.holdout import score
 from inspector.project.thresholds import Thresholds
 from inspector.settings import FEWEST_PHOTOS, Settings
-from inspector.storage import album, batches, thresholds, versions
-from inspector.storage.album import Intake, Photo
+from inspector.settings.models import STANDARD
+from inspector.storage import batches, dataset, thresholds, versions
+from inspector.storage.dataset import ImportSummary, Photo
 from inspector.storage.files import workspace
 from inspector.storage.versions import Scores, Version
+from inspector.support.errors import InspectorError
+from inspector.support.progress import OnProgress, silent
 
 MOST_GROWTH = 1.35  # of the photos of the last training afresh; beyond it, training starts afresh
 
@@ -28,7 +28,7 @@ MOST_GROWTH = 1.35  # of the photos of the last training afresh; beyond it, trai
 @dataclass(frozen=True)
 class Training:
     version: Version
-    intake: Intake
+    summary: ImportSummary
 
 
 @dataclass(frozen=True)
@@ -62,32 +62,36 @@ class Versions(Thresholds):
         if batch is not None:
             self._require_included(batch)
         with workspace(self._database) as work:
-            intake = self._take_in(dict.fromkeys(paths), work, on_progress)
+            summary = self._take_in(dict.fromkeys(paths), work, on_progress)
             # In the order of their content, so that names do not shape the model.
-            chosen = sorted([*self.training_photos(), *intake.added], key=lambda photo: photo.id)
-            _require_enough(chosen, intake)
+            chosen = sorted([*self.training_photos(), *summary.added], key=lambda photo: photo.id)
+            _require_enough(chosen, summary)
             weights = find_weights(backbone, on_progress)
 
             from inspector.training import pipeline, plan
 
             zones, known = list(self.zones().values()), self._photos()
-            order = plan.Order(chosen, settings, weights, [(z, known[z.photo]) for z in zones])
+            request = plan.TrainingRequest(
+                chosen, settings, weights, [(z, known[z.photo]) for z in zones]
+            )
             earlier = None if afresh else self._head_start(chosen, settings, zones)
             if earlier and settings.model == STANDARD:
                 with self._database.reading() as sql:
                     roles = versions.photos_of(sql, earlier.version.number)
-                kept = {key for key, kept_aside in roles.items() if kept_aside}
-                base = plan.Base(earlier.folder, list(roles), kept, earlier.version.odd_photos)
-                order = replace(order, base=base)
+                kept = {key for key, validation in roles.items() if validation}
+                base = plan.BaseVersion(
+                    earlier.folder, list(roles), kept, earlier.version.odd_photos
+                )
+                request = replace(request, base=base)
             elif earlier:
-                order = replace(order, view=earlier.folder)
+                request = replace(request, view=earlier.folder)
             (trained := work / "version").mkdir()
-            outcome = pipeline.train(order, trained, on_progress)
+            outcome = pipeline.train(request, trained, on_progress)
             scores = self._score_new(trained, chosen, zones, on_progress)
 
             with self._database.writing() as sql:
-                _require_outside_holdout(chosen, album.every(sql, self.folder))
-                self._keep_batch(sql, intake, batch, paths)
+                _require_outside_holdout(chosen, dataset.every(sql, self.folder))
+                self._keep_batch(sql, summary, batch, paths)
                 active = [version for version in versions.every(sql) if version.active]
                 ids = [photo.id for photo in chosen]
                 on = earlier.version.number if earlier and outcome.built_on_base else None
@@ -96,7 +100,7 @@ class Versions(Thresholds):
                 self._give_threshold(sql, number, outcome.first_threshold, *active)
                 if activate or not active:
                     versions.activate(sql, number)
-        return Training(self.version(number), replace(intake, left_out=left_out))
+        return Training(self.version(number), replace(summary, left_out=left_out))
 
     def settings(self) -> Settings:
         """Those of the active version, or else the defaults."""
@@ -160,7 +164,7 @@ class Versions(Thresholds):
         if not (holdout := self.holdout_photos()):
             return {}
         strict = Detector.load(trained, [photo.size for photo in good])
-        detector = self._lenient(strict, zones, self.options().smallest_area)
+        detector = self._with_ignore_rules(strict, zones, self.options().smallest_area)
         return score(detector, holdout, on_progress)
 
     def _give_threshold(
@@ -195,12 +199,12 @@ def _require_outside_holdout(trained_on: Sequence[Photo], known: Mapping[str, Ph
         )
 
 
-def _require_enough(good: Sequence[Photo], intake: Intake) -> None:
+def _require_enough(good: Sequence[Photo], summary: ImportSummary) -> None:
     if len(good) < FEWEST_PHOTOS:
-        left_out = [f"{intake.duplicates} were duplicates"] if intake.duplicates else []
-        for path, reason in list(intake.refused.items())[:1]:
+        left_out = [f"{summary.duplicates} were duplicates"] if summary.duplicates else []
+        for path, reason in list(summary.refused.items())[:1]:
             left_out.append(
-                f"{len(intake.refused)} could not be used, such as {path}: {reason[:-1]}"
+                f"{len(summary.refused)} could not be used, such as {path}: {reason[:-1]}"
             )
         raise InspectorError(
             f"Training needs at least {FEWEST_PHOTOS} different photos of good parts, some to "

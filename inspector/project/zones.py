@@ -9,12 +9,12 @@ import numpy as np
 from inspector.detection.detector import Detector, Finding
 from inspector.detection.geometry import apply
 from inspector.detection.zones import LARGEST_AREA, Kind, Zone
-from inspector.errors import InspectorError
 from inspector.photos import Array
-from inspector.progress import OnProgress, silent
 from inspector.project.holdout import Holdouts, score
 from inspector.storage import options, versions, zones
 from inspector.storage.files import workspace
+from inspector.support.errors import InspectorError
+from inspector.support.progress import OnProgress, silent
 
 LEAST_WATCHED = 0.1  # of the part, that zones must leave to be judged
 
@@ -64,7 +64,9 @@ class Zones(Holdouts):
         """Where each zone lies in a photo that the active version examined, once for each part."""
         detector = self._strict_detector(self.version().number)
         return {
-            key: [apply(matrix, self._on_part(detector, zone)) for matrix in finding.heat.to_photo]
+            key: [
+                apply(matrix, self._on_part(detector, zone)) for matrix in finding.heatmap.to_photo
+            ]
             for key, zone in self.zones().items()
         }
 
@@ -80,7 +82,9 @@ class Zones(Holdouts):
             number = self.version().number
             kept = {key: zone for key, zone in self.zones().items() if key != removed}
             area = self.options().smallest_area if area is None else area
-            detector = self._lenient(self._strict_detector(number), [*kept.values(), *added], area)
+            detector = self._with_ignore_rules(
+                self._strict_detector(number), [*kept.values(), *added], area
+            )
             if removed is None and moves_scores:
                 self._require_watchful(detector, number)
             scores = score(detector, self.holdout_photos(), on_progress) if moves_scores else {}
@@ -95,7 +99,7 @@ class Zones(Holdouts):
         whole, watched = detector.areas(self._usual_photo(number).read())
         if watched < LEAST_WATCHED * whole:
             raise InspectorError("Nearly all of the part would be ignored; draw a smaller zone.")
-        if detector.leniency.smallest_area > LARGEST_AREA * watched:
+        if detector.ignore_rules.smallest_area > LARGEST_AREA * watched:
             raise InspectorError(
                 f"Only about {watched:.0f} pixels are inspected, so the smallest area can be "
                 f"{LARGEST_AREA * watched:.0f} at most."

@@ -10,13 +10,14 @@ from typing import Any
 import cv2
 import jinja2
 
-from inspector import overlay, photos, wording
+from inspector import photos, wording
 from inspector.detection.verdict import Result
-from inspector.errors import InspectorError
 from inspector.photos import Array, PathLike
-from inspector.progress import OnProgress, working
+from inspector.reports import overlay
 from inspector.storage.database import now
 from inspector.storage.outputs import writing
+from inspector.support.errors import InspectorError
+from inspector.support.progress import OnProgress, map_with_progress
 
 MOST_PICTURES = 120  # in one gallery
 PICTURE_SIDE = 420  # pixels
@@ -31,7 +32,7 @@ class Card:
 
 
 def gallery(title: str, cards: Sequence[Card], on_progress: OnProgress) -> dict[str, Any]:
-    shown = list(working(on_progress, "Drawing heatmaps", _drawn, cards[:MOST_PICTURES]))
+    shown = list(map_with_progress(on_progress, "Drawing heatmaps", _drawn, cards[:MOST_PICTURES]))
     return {"title": title, "cards": shown, "left_out": len(cards) - len(shown)}
 
 

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import filelock
 
-from inspector.errors import InspectorError
-from inspector.progress import OnProgress, counting
 from inspector.storage import database, versions
 from inspector.storage.database import Database
 from inspector.storage.files import KEPT, PHOTOS, VERSIONS, replacing, workspace
 from inspector.storage.held import when_released
 from inspector.storage.outputs import writing
+from inspector.support.errors import InspectorError
+from inspector.support.progress import OnProgress, with_progress
 
 MEMBER = re.compile(
     rf"{re.escape(database.FILE)}|{PHOTOS}/[0-9a-f]{{64}}(\.[a-z]+)?|{KEPT}/[0-9]+(\.[a-z]+)?"
@@ -48,7 +48,7 @@ def pack(records: Database, file: Path, on_progress: OnProgress) -> None:
                 names += [path.relative_to(project).as_posix() for path in inside]
         with zipfile.ZipFile(draft, "w", strict_timestamps=False) as archive:
             archive.write(Path(temporary, database.FILE), database.FILE, zipfile.ZIP_DEFLATED, 1)
-            for name in counting(
+            for name in with_progress(
                 on_progress, "Packing", list(filter(MEMBER.fullmatch, names + kept))
             ):
                 try:
@@ -85,7 +85,7 @@ def unpack(file: Path, folder: Path, on_progress: OnProgress) -> None:
             draft.mkdir(parents=True)
             if sum(member.file_size for member in members) > shutil.disk_usage(draft).free:
                 raise InspectorError(f"The disk has too little room for {file}.")
-            for member in counting(on_progress, "Unpacking", members):
+            for member in with_progress(on_progress, "Unpacking", members):
                 archive.extract(member, draft)
         _check_records(draft, file)
         with suppress(FileNotFoundError):

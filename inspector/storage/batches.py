@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import count
 from sqlite3 import Connection
 
-from inspector.errors import InspectorError
 from inspector.storage.database import as_text, now
+from inspector.support.errors import InspectorError
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from datetime import datetime
 from pathlib import Path
 
 from inspector.detection.verdict import overrules
-from inspector.errors import InspectorError
 from inspector.storage.held import when_released
+from inspector.support.errors import InspectorError
 
 FILE = "project.sqlite"
 FORMAT, OLDEST_FORMAT = 3, 2  # they differ only in what a version's files may hold

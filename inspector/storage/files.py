@@ -11,10 +11,10 @@ from typing import Literal
 
 import filelock
 
-from inspector.errors import InspectorError
 from inspector.storage import database
 from inspector.storage.database import Database
 from inspector.storage.held import when_released
+from inspector.support.errors import InspectorError
 
 PHOTOS, VERSIONS, KEPT = "photos", "versions", "kept"
 # For each folder, the names in it that a record stands behind.

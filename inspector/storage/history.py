@@ -9,10 +9,10 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from inspector.detection.verdict import Result
-from inspector.errors import InspectorError
-from inspector.photos import Stamp
+from inspector.photos import FileReference
 from inspector.storage.database import Database, as_text, now
 from inspector.storage.files import KEPT
+from inspector.support.errors import InspectorError
 
 PAGE = 1000  # rows read at a time, so that a slow reader does not hold up inspections
 # Whether the last review of the inspection says the opposite of its verdict.
@@ -87,15 +87,17 @@ ALL = Search()
 
 def append(sql: Connection, result: Result, station: str, lot: str) -> int:
     """The id of the new row."""
-    x, y = result.finding.heat.worst_place() if result.finding and result.regions else (None, None)
+    x, y = (
+        result.finding.heatmap.worst_place() if result.finding and result.regions else (None, None)
+    )
     searched = result.version, result.threshold, result.verdict, result.score, bool(result.shift)
     key = sql.execute(
         "INSERT INTO history (time, station, lot, version, threshold, verdict, score, shifted,"
         " x, y) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (now(), as_text(station), as_text(lot), *searched, x, y),
     ).lastrowid
-    file = json.dumps(result.stamp.file) if result.stamp and result.stamp.file else None
-    values = key, json.dumps(result.row()), file, result.stamp and result.stamp.digest
+    file = json.dumps(result.original.file) if result.original and result.original.file else None
+    values = key, json.dumps(result.row()), file, result.original and result.original.digest
     sql.execute("INSERT INTO results VALUES (?, ?, ?, ?)", values)
     return key or 0
 
@@ -166,7 +168,7 @@ def last_id(sql: Connection) -> int:
     return int(sql.execute("SELECT coalesce(max(id), 0) FROM history").fetchone()[0])
 
 
-def stamp_of(sql: Connection, project: Path, inspection: int) -> Stamp | None:
+def photo_reference(sql: Connection, project: Path, inspection: int) -> FileReference | None:
     """The project's own copy if there is one, or else the original."""
     name = Path(row(sql, inspection)["path"]).name
     file, digest, copy = sql.execute(
@@ -175,8 +177,8 @@ def stamp_of(sql: Connection, project: Path, inspection: int) -> Stamp | None:
         (inspection,),
     ).fetchone()
     if copy:
-        return Stamp(str(project / KEPT / Path(copy).name), digest, name)
-    return Stamp(json.loads(file), digest, name) if file else None
+        return FileReference(str(project / KEPT / Path(copy).name), digest, name)
+    return FileReference(json.loads(file), digest, name) if file else None
 
 
 def queued_by(sql: Connection, inspection: int) -> str | None:

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from inspector.errors import InspectorError
 from inspector.photos import PathLike
 from inspector.storage import database
 from inspector.storage.files import is_owned
+from inspector.support.errors import InspectorError
 
 Kind = Literal["result table", "report", "export", "heatmap", "map", "sheet of examples"]
 

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from sqlite3 import Connection
 from typing import Literal
 
-from inspector.errors import InspectorError
 from inspector.settings import Goal
 from inspector.storage.database import as_text, now
+from inspector.support.errors import InspectorError
 
 Source = Literal["first", "holdout", "person"]  # good photos alone, a goal, or a person's eye
 

@@ -9,11 +9,11 @@ from sqlite3 import Connection
 import msgspec
 
 from inspector.detection.zones import Zone
-from inspector.errors import InspectorError
 from inspector.settings import Goal, Settings
 from inspector.storage import options, thresholds
 from inspector.storage.database import now, raise_format
 from inspector.storage.files import VERSIONS, checksums, move_in
+from inspector.support.errors import InspectorError
 
 Scores = Mapping[str, tuple[float, bool]]  # by photo: the score, and whether it can be judged
 
@@ -27,7 +27,7 @@ class Outcome:
     smallest_defect: int | None
     built_on_base: bool
     seconds: float
-    kept_aside: Collection[str]
+    validation: Collection[str]
     odd: Collection[str]
 
 
@@ -110,7 +110,7 @@ def add(
             outcome.seconds,
         ),
     ).fetchall()
-    rows = [(number, key, key in outcome.kept_aside, key in outcome.odd) for key in ids]
+    rows = [(number, key, key in outcome.validation, key in outcome.odd) for key in ids]
     sql.executemany("INSERT INTO version_photos VALUES (?, ?, ?, ?)", rows)
     raise_format(sql)
     move_in({trained: project / VERSIONS / str(number)})

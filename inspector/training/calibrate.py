@@ -10,8 +10,8 @@ from numpy.random import Generator
 from inspector.detection.calibration import DEVIATIONS
 from inspector.detection.detector import Detector
 from inspector.detection.geometry import grow, zoom_of
-from inspector.overlap import overlapped
 from inspector.photos import Array, size_of
+from inspector.support.parallel import parallel_map
 from inspector.training.plan import PLANTING, Plan
 
 USUAL_DEVIATION = 0.1  # of good parts' log scores; it stands in for what few photos cannot show
@@ -41,17 +41,17 @@ def first_threshold(scores: Array) -> float:
     return float(np.median(scores) * np.exp(DEVIATIONS * (1 + 0.5 / len(scores)) * deviation))
 
 
-def smallest_defect(detector: Detector, plan: Plan, kept_aside: Sequence[int]) -> int | None:
+def smallest_defect(detector: Detector, plan: Plan, validation: Sequence[int]) -> int | None:
     """The diameter, in pixels, of the smallest planted spot that is still found nine times in ten.
 
     None if even the largest is missed.
     """
     threshold = detector.calibration.first_threshold
-    findings = dict(overlapped(lambda n: (n, detector.examine(plan.read(n))), kept_aside[:MARKS]))
+    findings = dict(parallel_map(lambda n: (n, detector.examine(plan.read(n))), validation[:MARKS]))
     passed = [n for n, found in findings.items() if found.score <= threshold and found.outline]
     if not passed:
         return None
-    cell = float(np.median([zoom_of(f.heat.to_photo[0]) for f in findings.values()]))
+    cell = float(np.median([zoom_of(f.heatmap.to_photo[0]) for f in findings.values()]))
     diameters = np.maximum(1, np.round(MARK_SIZES * cell)).astype(int).tolist()
 
     def visible(diameter: int) -> bool:
@@ -62,7 +62,7 @@ def smallest_defect(detector: Detector, plan: Plan, kept_aside: Sequence[int]) -
             marked = _plant(random, plan.read(number), findings[number].outline, diameter)
             return detector.examine(marked).score <= threshold
 
-        marks = overlapped(is_missed, zip(cycle(passed), plan.random.spawn(MARKS)))
+        marks = parallel_map(is_missed, zip(cycle(passed), plan.random.spawn(MARKS)))
         return all(missed <= round((1 - FOUND) * MARKS) for missed in accumulate(marks))
 
     if not visible(diameters[FIRST_MARK_SIZE]):

@@ -11,17 +11,17 @@ from torch.nn import functional
 
 from inspector.photos import Array
 from inspector.training import devices, loop
-from inspector.training.descent import Rates
-from inspector.training.shelf import Shelf
+from inspector.training.feature_cache import FeatureCache
+from inspector.training.optimiser import LearningRates
 
 WIDTH = 192
 BATCH, HALVES = 8, 2
-RATES = Rates(adam=0.01, muon=0.04)
+RATES = LearningRates(adam=0.01, muon=0.04)
 PASTED, LARGEST_PASTE = 9, 5  # rectangles for every 400 cells, and their side in cells
 BACKGROUND_IMPORTANCE = 0.2  # beside 1 for the part
 MOST_CHECKED = 16  # photos kept aside that choose when to stop
 MOST_MEASURED = 64  # photos that show each cell's usual residual
-DOUBT = 2  # photos' worth of the part's usual residual that each cell starts from
+PRIOR_PHOTOS = 2  # photos' worth of the part's usual residual that each cell starts from
 
 
 def on_grid(layer: nn.Module, values: Tensor) -> Tensor:
@@ -77,18 +77,18 @@ class DetailNetwork(nn.Module):
 
 
 def train_detail(
-    shelf: Shelf,
+    cache: FeatureCache,
     weights: Sequence[Array],
     fitted: Sequence[int],
-    kept_aside: Sequence[int],
-    course: loop.Course,
+    validation: Sequence[int],
+    fit_settings: loop.FitSettings,
     random: Generator,
 ) -> DetailNetwork:
-    """`fitted` and `kept_aside` are places on the shelf and in `weights`, which mark the part."""
+    """`fitted` and `validation` are places in the cache and in `weights`, which mark the part."""
     device = devices.device()
 
     def load(places: Sequence[int]) -> Tensor:
-        return torch.from_numpy(np.stack([shelf[place] for place in places])).to(device).float()
+        return torch.from_numpy(np.stack([cache[place] for place in places])).to(device).float()
 
     def on_part(places: Sequence[int]) -> Tensor:
         return torch.from_numpy(np.stack([weights[place] for place in places])).to(device)
@@ -97,10 +97,10 @@ def train_detail(
         return on_part(places).clamp(min=BACKGROUND_IMPORTANCE)
 
     mean = torch.stack([load([place]).mean((0, 1, 2)) for place in fitted[:200]]).mean(0)
-    network = DetailNetwork(mean, shelf.shape[0], shelf.shape[1]).to(device)
-    rate = course.option("dropout")
+    network = DetailNetwork(mean, cache.shape[0], cache.shape[1]).to(device)
+    rate = fit_settings.option("dropout")
     # Drawing a mask for each step would take a tenth of its time, so a window slides over one.
-    cells = BATCH // HALVES * shelf.shape[0] * shelf.shape[1] * WIDTH
+    cells = BATCH // HALVES * cache.shape[0] * cache.shape[1] * WIDTH
     masks = ((torch.rand(2 * cells) >= rate) / (1 - rate)).to(device, loop.low_precision())
 
     def half_loss(random: Generator) -> Tensor:
@@ -113,15 +113,15 @@ def train_detail(
         # Rare looks of a good part would otherwise be learned last, and then pass for defects.
         return (errors * (errors / errors.mean()).detach()).mean()
 
-    def kept_aside_loss() -> float:
+    def validation_loss() -> float:
         errors = [
             network(load([place]))[0].square() * importance([place]) / len(mean)
-            for place in kept_aside[:MOST_CHECKED]
+            for place in validation[:MOST_CHECKED]
         ]
         return float(torch.stack([e.square().mean() / e.mean() for e in errors]).log().mean().exp())
 
     halves = [partial(half_loss, own) for own in random.spawn(HALVES)]
-    loop.fit(network, halves, RATES, course, kept_aside_loss)
+    loop.fit(network, halves, RATES, fit_settings, validation_loss)
     measured = random.permutation(fitted)[:MOST_MEASURED].tolist()
     with torch.no_grad(), loop.mixed_precision():
         residuals = torch.cat([network(load([place]))[0].float() for place in measured])
@@ -137,7 +137,9 @@ def allowance(residuals: Tensor, weights: Tensor) -> Tensor:
     """
     weights = weights + 1e-3
     overall = (residuals * weights).sum() / weights.sum()
-    usual = ((residuals * weights).sum(0) + DOUBT * overall) / (weights.sum(0) + DOUBT)
+    usual = ((residuals * weights).sum(0) + PRIOR_PHOTOS * overall) / (
+        weights.sum(0) + PRIOR_PHOTOS
+    )
     left, whole = ((weights * (residuals - centre).square()).sum() for centre in (usual, overall))
     return (1 - left / (whole + 1e-9)).clamp(min=0) * (usual.square() - overall.square())
 

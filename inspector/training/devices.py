@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from inspector.training.descent import Descent, Rates
+from inspector.training.optimiser import LearningRates, Optimiser
 
 CPU = torch.device("cpu")
 
@@ -45,6 +45,8 @@ def _trial_step(where: torch.device) -> torch.Tensor:
     pictures = torch.rand(4, 3, 8, 8)
     torch.set_rng_state(state)
     network, pictures = network.to(where), pictures.to(where)
-    descent = Descent(network, Rates(1e-3, 1e-2), decay=0.01, steps=10, precision=torch.float32)
-    descent.step(torch.autograd.grad(network(pictures).square().mean(), descent.weights))
+    optimiser = Optimiser(
+        network, LearningRates(1e-3, 1e-2), decay=0.01, steps=10, precision=torch.float32
+    )
+    optimiser.step(torch.autograd.grad(network(pictures).square().mean(), optimiser.weights))
     return network(pictures).detach().cpu()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from inspector.detection.crop import CELL, Window
+from inspector.detection.crop import CELL, CropArea
 from inspector.detection.geometry import (
     grow,
     hull,
@@ -17,8 +17,8 @@ from inspector.detection.geometry import (
     zoom_of,
 )
 from inspector.detection.pose import Template, centroid
+from inspector.detection.preprocess import RIM, Illumination
 from inspector.detection.scene import pieces
-from inspector.detection.stage import RIM, Lit
 from inspector.photos import Array, Size, size_of
 
 TURNING_HELPS = 0.45  # of the upright mismatch; below it, parts are taken to lie at any angle
@@ -32,24 +32,34 @@ MOST_ROOM = 5  # thumbnail pixels
 LEAST_REACHED = 0.2  # of a cell; less than that is only the room around the parts
 
 
-def learn_layout(lits: Sequence[Lit], has_background: bool) -> tuple[Template | None, int]:
+def learn_layout(
+    illuminations: Sequence[Illumination], has_background: bool
+) -> tuple[Template | None, int]:
     """The template of the whole scene, or else of one loose part; and the number of those."""
 
-    def fit_of(parts: Sequence[tuple[Lit, Array]]) -> tuple[Template | None, float]:
-        reliefs = [lit.relief * (mask > 0) for lit, mask in parts]
+    def fit_of(parts: Sequence[tuple[Illumination, Array]]) -> tuple[Template | None, float]:
+        reliefs = [illumination.relief * (mask > 0) for illumination, mask in parts]
         return _learn_template(reliefs, [mask for _, mask in parts], has_background)
 
-    whole, whole_misfit = fit_of([(lit, lit.scene.mask) for lit in lits])
+    whole, whole_misfit = fit_of(
+        [(illumination, illumination.scene.mask) for illumination in illuminations]
+    )
     if not has_background:
         return whole, 1
-    count = int(np.median([len(pieces(lit.scene.mask, 0)) for lit in lits]))
+    count = int(
+        np.median([len(pieces(illumination.scene.mask, 0)) for illumination in illuminations])
+    )
     if not 1 < count <= MOST_PARTS:
         return whole, 1
-    split = [(lit, pieces(lit.scene.mask, count)) for lit in lits]
-    complete = [(lit, masks) for lit, masks in split if len(masks) == count]
-    if len(complete) < STEADY_COUNT * len(lits):
+    split = [
+        (illumination, pieces(illumination.scene.mask, count)) for illumination in illuminations
+    ]
+    complete = [(illumination, masks) for illumination, masks in split if len(masks) == count]
+    if len(complete) < STEADY_COUNT * len(illuminations):
         return whole, 1
-    single, misfit = fit_of([(lit, mask) for lit, masks in complete for mask in masks][:100])
+    single, misfit = fit_of(
+        [(illumination, mask) for illumination, masks in complete for mask in masks][:100]
+    )
     # A fixed layout is kept where it fits, because only it shows a part that is out of place.
     if whole and not (single and 2 * misfit + LOOSE < whole_misfit):
         return whole, 1
@@ -105,7 +115,7 @@ def _radius(mask: Array) -> float:
     return float(np.hypot(columns - x, rows - y).max(initial=1))
 
 
-def choose_window(template: Template | None, frame: Size, cells: int) -> Window:
+def choose_crop_area(template: Template | None, frame: Size, cells: int) -> CropArea:
     """The smallest rectangle around all good parts, or the whole frame, as about `cells` cells."""
     centre, sides, degrees = (np.subtract(frame, 1) / 2), np.array(frame, float), 0.0
     reach = None
@@ -127,8 +137,8 @@ def choose_window(template: Template | None, frame: Size, cells: int) -> Window:
     to_box = rigid(0, *corner) @ rescale(size, (sides[0], sides[1]))
     to_template = rigid(np.radians(degrees), *centre) @ to_box
     if reach is None:
-        return Window(to_template, grid)
+        return CropArea(to_template, grid)
     # Holes and notches stay in, because something may be stuck there.
     cover = sample(hull(reach.astype(np.float32)), to_template, size)
     shares = cv2.resize(cover, grid, interpolation=cv2.INTER_AREA)
-    return Window(to_template, grid, (shares > LEAST_REACHED).view(np.uint8))
+    return CropArea(to_template, grid, (shares > LEAST_REACHED).view(np.uint8))

@@ -10,12 +10,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from inspector.errors import InspectorError
-from inspector.models import MODELS, STANDARD
-from inspector.progress import Tracker
 from inspector.settings import Settings
-from inspector.training.descent import Descent, Rates
+from inspector.settings.models import MODELS, STANDARD
+from inspector.support.errors import InspectorError
+from inspector.support.progress import Tracker
 from inspector.training.devices import device
+from inspector.training.optimiser import LearningRates, Optimiser
 
 CHECKS = 12  # times during a training that the photos kept aside are looked at
 CHECK_EVERY = 80  # steps, at the most often
@@ -23,7 +23,7 @@ REPORT_EVERY = 10  # steps
 
 
 @dataclass(frozen=True)
-class Course:
+class FitSettings:
     """How long a network is trained, from where, and under what name that is reported."""
 
     steps: int
@@ -36,7 +36,7 @@ class Course:
     def option(self, name: str) -> Any:
         return (MODELS[STANDARD] | (self.settings.options if self.settings else {}))[name]
 
-    def part(self, begin: float, end: float) -> "Course":
+    def part(self, begin: float, end: float) -> "FitSettings":
         """Between these shares of it."""
         return replace(
             self, steps=round((end - begin) * self.steps), span=(self.at(begin), self.at(end))
@@ -58,7 +58,7 @@ def mixed_precision() -> torch.autocast:
 
 
 @contextmanager
-def side_by_side(count: int) -> Iterator[Callable[..., Iterator[Any]]]:
+def thread_map(count: int) -> Iterator[Callable[..., Iterator[Any]]]:
     """A `map` over that many threads, which share the cores.
 
     Our operations are so small that whole tasks side by side beat splitting each one.
@@ -79,48 +79,52 @@ def side_by_side(count: int) -> Iterator[Callable[..., Iterator[Any]]]:
 def fit(
     network: nn.Module,
     shares: Sequence[Callable[[], Tensor]],
-    rates: Rates,
-    course: Course,
-    kept_aside_loss: Callable[[], float] | None = None,
+    rates: LearningRates,
+    fit_settings: FitSettings,
+    validation_loss: Callable[[], float] | None = None,
 ) -> None:
     """Train in place. Each of `shares` gives the loss of its share of a batch.
 
-    With `kept_aside_loss`, end on the weights for which it was lowest. A network that was trained
+    With `validation_loss`, end on the weights for which it was lowest. A network that was trained
     before runs to the end, because what is new to it hardly shows in that loss.
     """
-    if course.start is not None:
-        network.load_state_dict(course.start)
-    steps, stops_early = course.steps, course.option("early_stopping")
-    descent = Descent(network, rates, course.option("weight_decay"), steps, low_precision())
+    if fit_settings.start is not None:
+        network.load_state_dict(fit_settings.start)
+    steps, stops_early = fit_settings.steps, fit_settings.option("early_stopping")
+    optimiser = Optimiser(
+        network, rates, fit_settings.option("weight_decay"), steps, low_precision()
+    )
 
-    def slopes(share: Callable[[], Tensor]) -> tuple[Tensor, ...]:
+    def gradients(share: Callable[[], Tensor]) -> tuple[Tensor, ...]:
         loss = share() / len(shares)
-        return loss.detach(), *torch.autograd.grad(loss, descent.weights, materialize_grads=True)
+        return loss.detach(), *torch.autograd.grad(loss, optimiser.weights, materialize_grads=True)
 
     lowest, best_weights, recent = float("inf"), None, []
     network.train()
     # Apple's GPUs crash when two threads use them, and no GPU gains by it.
-    with side_by_side(len(shares) if descent.weights[0].is_cpu else 1) as each:
+    with thread_map(len(shares) if optimiser.weights[0].is_cpu else 1) as each:
         for step in range(1, steps + 1):
             loss, *totals = (
-                sum(others, first) for first, *others in zip(*each(slopes, shares), strict=True)
+                sum(others, first) for first, *others in zip(*each(gradients, shares), strict=True)
             )
-            descent.step(totals, each)
+            optimiser.step(totals, each)
             recent.append(loss)
 
             checked = None
-            if kept_aside_loss and (steps - step) % max(CHECK_EVERY, steps // CHECKS) == 0:
+            if validation_loss and (steps - step) % max(CHECK_EVERY, steps // CHECKS) == 0:
                 network.eval()
                 with torch.no_grad():
-                    checked = kept_aside_loss()
+                    checked = validation_loss()
                 network.train()
-                if checked < lowest and course.start is None and stops_early:
+                if checked < lowest and fit_settings.start is None and stops_early:
                     lowest, best_weights = checked, copy.deepcopy(network.state_dict())
             if checked is not None or step % REPORT_EVERY == 0:
                 mean = torch.stack(recent).mean()
                 if not mean.isfinite():
                     raise InspectorError("Training broke down; try again with another seed.")
-                course.tracker.report(course.stage, course.at(step / steps), float(mean), checked)
+                fit_settings.tracker.report(
+                    fit_settings.stage, fit_settings.at(step / steps), float(mean), checked
+                )
                 recent.clear()
     if best_weights is not None:
         network.load_state_dict(best_weights)

@@ -9,12 +9,12 @@ import torch
 from inspector import photos
 from inspector.detection.crop import CELL
 from inspector.detection.geometry import apply, fill, size_with_area
+from inspector.detection.preprocess import SceneSetup, preprocess
 from inspector.detection.runtime import Network
-from inspector.detection.stage import Setup, stage
 from inspector.detection.zones import Zone, to_cells
-from inspector.errors import InspectorError
 from inspector.photos import Array, Size
-from inspector.storage.album import Photo
+from inspector.storage.dataset import Photo
+from inspector.support.errors import InspectorError
 from inspector.training import layout, loop, masks
 from inspector.training.backbone import WIDTH, Backbone
 from inspector.training.plan import FINDING, OUTLINING, Plan
@@ -26,7 +26,7 @@ BLOCKS = 6  # of the backbone
 def find(plan: Plan, numbers: Sequence[int], small: Size) -> list[Array] | None:
     """A mask of size `small` for each photo; None where there is no background."""
     grid = size_with_area(plan.size, CELLS, layout.FEWEST_CELLS_ACROSS)
-    backbone = Backbone(plan.order.backbone_weights, np.ones(grid[::-1], np.uint8), BLOCKS)
+    backbone = Backbone(plan.request.backbone_weights, np.ones(grid[::-1], np.uint8), BLOCKS)
 
     @torch.no_grad()
     def describe(number: int) -> tuple[Array, Array]:
@@ -35,7 +35,7 @@ def find(plan: Plan, numbers: Sequence[int], small: Size) -> list[Array] | None:
             features = backbone(torch.from_numpy(picture)[None])
         return picture, features[0, ..., :WIDTH].float().numpy()
 
-    with loop.side_by_side(2) as each:
+    with loop.thread_map(2) as each:
         described = plan.tracker.over(FINDING, each(describe, numbers), len(numbers))
         pictures, features = zip(*described, strict=True)
         likelihoods = masks.part_likelihoods(features)
@@ -48,14 +48,20 @@ def find(plan: Plan, numbers: Sequence[int], small: Size) -> list[Array] | None:
     return [cv2.resize(mask, small, interpolation=cv2.INTER_AREA) for mask in found]
 
 
-def on_part(plan: Plan, drawn: tuple[Zone, Photo], network: Network, setup: Setup) -> Array:
+def on_part(plan: Plan, drawn: tuple[Zone, Photo], network: Network, setup: SceneSetup) -> Array:
     """A drawn polygon, in the cells of a tile."""
     zone, photo = drawn
-    return to_cells(zone, stage(network, setup, plan.read(photo)).placements, setup.window.grid)
+    return to_cells(
+        zone, preprocess(network, setup, plan.read(photo)).placements, setup.crop_area.grid
+    )
 
 
 def corrected(
-    plan: Plan, numbers: Sequence[int], found: list[Array] | None, network: Network, setup: Setup
+    plan: Plan,
+    numbers: Sequence[int],
+    found: list[Array] | None,
+    network: Network,
+    setup: SceneSetup,
 ) -> list[Array] | None:
     """The masks with a person's corrections painted on, wherever each part lies."""
     if not plan.corrections:
@@ -64,7 +70,7 @@ def corrected(
     painted = found or [np.ones(small[::-1], np.float32) for _ in numbers]
     strokes = [(pair[0].kind, on_part(plan, pair, network, setup)) for pair in plan.corrections]
     for number, mask in zip(numbers, painted, strict=True):
-        placements = setup.placements(stage(network, setup, plan.read(number)).poses, small)
+        placements = setup.placements(preprocess(network, setup, plan.read(number)).poses, small)
         for kind, polygon in strokes:
             fill(mask, [apply(matrix, polygon) for matrix in placements], float(kind == "part"))
     share = float(np.mean(painted))

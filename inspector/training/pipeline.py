@@ -10,167 +10,174 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
-from inspector.detection import heat, zones
-from inspector.detection.calibration import BACKBONE, DETAIL, SCENE, SKETCHES, Calibration
-from inspector.detection.detector import Detector, Networks, sketch_of
-from inspector.detection.obstacles import emptiness
+from inspector.detection import heatmap, zones
+from inspector.detection.calibration import BACKBONE, DETAIL, EMBEDDINGS, SCENE, Calibration
+from inspector.detection.detector import Detector, Networks, embedding_of
+from inspector.detection.framing import Framing, FramingLimits
+from inspector.detection.preprocess import AlignedCrop, SceneSetup, preprocess
+from inspector.detection.recapture import no_part_reason
 from inspector.detection.runtime import Network
-from inspector.detection.stage import Setup, Staged, stage
-from inspector.detection.view import View, ViewLimits
-from inspector.errors import InspectorError
-from inspector.models import STANDARD
-from inspector.overlap import overlapped
 from inspector.photos import Array
-from inspector.progress import OnProgress
+from inspector.settings.models import STANDARD
 from inspector.storage.versions import Outcome
-from inspector.training import calibrate, changes, devices, likeness, outlines
+from inspector.support.errors import InspectorError
+from inspector.support.parallel import parallel_map
+from inspector.support.progress import OnProgress
+from inspector.training import augmentation, calibrate, devices, outlines, similarity
 from inspector.training.backbone import export_backbone
 from inspector.training.detail import train_detail
 from inspector.training.export import export, save_weights
-from inspector.training.family.graphs import Front, train_pixels
-from inspector.training.plan import CALIBRATING, DESCRIBING, LEARNING_PART, Order, Plan
-from inspector.training.setup import Outgrown, learn_setup
-from inspector.training.shelf import Shelf
+from inspector.training.feature_cache import FeatureCache
+from inspector.training.pixel_models.graphs import Front, train_pixels
+from inspector.training.plan import CALIBRATING, DESCRIBING, LEARNING_PART, Plan, TrainingRequest
+from inspector.training.setup import BaseDoesNotFit, learn_setup
 
 MOST_QUANTISED = 8  # photos that set the range of the backbone's 8-bit layers
 
 
 @dataclass
 class Described:
-    shelf: Shelf  # the features of every photo, and then of the changed copies
+    cache: FeatureCache  # the features of every photo, and then of the changed copies
     weights: list[Array] = field(default_factory=list)  # for everything on the shelf
-    views: list[View] = field(default_factory=list)  # for the photos alone
-    sketches: list[Array] = field(default_factory=list)
+    framings: list[Framing] = field(default_factory=list)  # for the photos alone
+    embeddings: list[Array] = field(default_factory=list)
 
 
-def train(order: Order, folder: Path, on_progress: OnProgress) -> Outcome:
+def train(request: TrainingRequest, folder: Path, on_progress: OnProgress) -> Outcome:
     """Write a version into `folder`.
 
     It starts afresh if the order's base does not suit, and again on the CPU if a GPU fails.
     """
     try:
-        return _train(Plan(order, on_progress), folder)
-    except Outgrown:
-        return train(replace(order, base=None), folder, on_progress)
+        return _train(Plan(request, on_progress), folder)
+    except BaseDoesNotFit:
+        return train(replace(request, base=None), folder, on_progress)
     except (RuntimeError, TypeError):  # as torch reports too little memory or a missing operation
         if not devices.give_up_gpu():
             raise
-        return train(order, folder, on_progress)
+        return train(request, folder, on_progress)
 
 
 def _train(plan: Plan, folder: Path) -> Outcome:
-    good, base, start = plan.good, plan.order.base, time.monotonic()
+    good, base, start = plan.good, plan.request.base, time.monotonic()
     setup = learn_setup(plan, folder)
-    if on_pixels := plan.order.settings.model != STANDARD:
+    if on_pixels := plan.request.settings.model != STANDARD:
         plan.reseed()  # so that it does not matter whether the view was learned or taken over
-    smoothing = heat.BROAD if on_pixels else heat.FINE
+    smoothing = heatmap.BROAD if on_pixels else heatmap.FINE
     plan.tracker.report(DESCRIBING)
     scene = Network(folder / SCENE, exact=True, cores="shared")
     backbone = _backbone(plan, setup, scene, folder / BACKBONE)
     with tempfile.TemporaryFile(dir=folder) as file:
-        described = _describe(plan, setup, scene, backbone, Shelf(file))
-        shelf, weights, limits = described.shelf, described.weights, ViewLimits.of(described.views)
-        empty = [n for n, view in enumerate(described.views) if emptiness(view, limits)]
-        if not (kept_aside := [n for n in plan.kept_aside if n not in empty]):
-            raise InspectorError(f"{good[empty[0]].name} and others show no part; remove them.")
-        detail = _learn_detail(plan, described, kept_aside, empty, folder / DETAIL)
-        maps = (
-            heat.smooth(detail(shelf[n].astype(np.float32)), weights[n], smoothing)
-            for n in plan.tracker.over(CALIBRATING, kept_aside)
+        described = _describe(plan, setup, scene, backbone, FeatureCache(file))
+        cache, weights, limits = (
+            described.cache,
+            described.weights,
+            FramingLimits.of(described.framings),
         )
-        residuals = np.array(list(map(heat.score_of, maps))).clip(min=1e-3)
-        alike = likeness.compare(shelf, weights, plan.count, plan.random)
+        empty = [n for n, view in enumerate(described.framings) if no_part_reason(view, limits)]
+        if not (validation := [n for n in plan.validation if n not in empty]):
+            raise InspectorError(f"{good[empty[0]].name} and others show no part; remove them.")
+        detail = _learn_detail(plan, described, validation, empty, folder / DETAIL)
+        maps = (
+            heatmap.smooth(detail(cache[n].astype(np.float32)), weights[n], smoothing)
+            for n in plan.tracker.over(CALIBRATING, validation)
+        )
+        residuals = np.array(list(map(heatmap.score_of, maps))).clip(min=1e-3)
+        alike = similarity.compare(cache, weights, plan.count, plan.random)
 
-    typical = alike.flattery * float(np.median(residuals))
+    typical = alike.duplicate_bias * float(np.median(residuals))
     threshold = calibrate.first_threshold(residuals / np.median(residuals))
     size = plan.size if plan.one_shape else None
     scoring = typical, threshold, on_pixels, smoothing
     Calibration(size, plan.white, setup, limits, *scoring).save(folder)
-    _save_sketches(plan, described.sketches, folder / SKETCHES)
+    _save_embeddings(plan, described.embeddings, folder / EMBEDDINGS)
     detector = Detector(Networks(scene, backbone, detail), Calibration.load(folder))
     return Outcome(
         first_threshold=threshold,
         has_background=setup.has_background,
-        smallest_defect=calibrate.smallest_defect(detector, plan, kept_aside),
+        smallest_defect=calibrate.smallest_defect(detector, plan, validation),
         built_on_base=base is not None,
         seconds=time.monotonic() - start,
-        kept_aside={good[number].id for number in plan.kept_aside},
+        validation={good[number].id for number in plan.validation},
         odd={good[number].id for number in (*empty, *alike.odd)}
         | set(base.odd if base else ()) - {photo.id for photo in good},
     )
 
 
-def _save_sketches(plan: Plan, sketches: list[Array], file: Path) -> None:
+def _save_embeddings(plan: Plan, embeddings: list[Array], file: Path) -> None:
     known = {}
-    if base := plan.order.base:
-        known = dict(zip(base.photos, np.load(base.folder / SKETCHES), strict=True))
-    known |= zip((photo.id for photo in plan.good), sketches, strict=True)
-    np.save(file, [known[photo.id] for photo in plan.order.good])
+    if base := plan.request.base:
+        known = dict(zip(base.photos, np.load(base.folder / EMBEDDINGS), strict=True))
+    known |= zip((photo.id for photo in plan.good), embeddings, strict=True)
+    np.save(file, [known[photo.id] for photo in plan.request.good])
 
 
-def _backbone(plan: Plan, setup: Setup, scene: Network, file: Path) -> Network:
-    on_pixels = plan.order.settings.model != STANDARD
-    if base := plan.order.base:
+def _backbone(plan: Plan, setup: SceneSetup, scene: Network, file: Path) -> Network:
+    on_pixels = plan.request.settings.model != STANDARD
+    if base := plan.request.base:
         shutil.copyfile(base.folder / BACKBONE, file)
     else:
-        crops = [stage(scene, setup, plan.read(n)).crop for n in plan.fitted[:MOST_QUANTISED]]
+        crops = [preprocess(scene, setup, plan.read(n)).crop for n in plan.fitted[:MOST_QUANTISED]]
         if on_pixels:
             export(Front(), torch.from_numpy(crops[0])[None], file)
         else:
-            inspected = np.tile(setup.window.inspected, (setup.tiles, 1))
-            export_backbone(plan.order.backbone_weights, inspected, crops, file)
+            inspected = np.tile(setup.crop_area.inspected, (setup.tiles, 1))
+            export_backbone(plan.request.backbone_weights, inspected, crops, file)
     return Network(file, exact=on_pixels, cores="shared")
 
 
 def _describe(
-    plan: Plan, setup: Setup, scene: Network, backbone: Network, shelf: Shelf
+    plan: Plan, setup: SceneSetup, scene: Network, backbone: Network, cache: FeatureCache
 ) -> Described:
-    drawn = [pair for pair in plan.order.zones if pair[0].kind == "ignore"]
+    drawn = [pair for pair in plan.request.zones if pair[0].kind == "ignore"]
     ignored = [outlines.on_part(plan, pair, scene, setup) for pair in drawn]
-    watched = zones.watched(ignored, setup.window.grid, setup.tiles)
-    described, masks = Described(shelf), dict.fromkeys(plan.copied)
+    watched = zones.watched(ignored, setup.crop_area.grid, setup.tiles)
+    described, masks = Described(cache), dict.fromkeys(plan.copied)
 
-    def describe(photo: Array) -> tuple[Staged, Array]:
-        staged = stage(scene, setup, photo)
-        return staged, backbone(staged.crop)
+    def describe(photo: Array) -> tuple[AlignedCrop, Array]:
+        aligned = preprocess(scene, setup, photo)
+        return aligned, backbone(aligned.crop)
 
-    def changed(pair: tuple[int, Generator]) -> tuple[Staged, Array]:
+    def changed(pair: tuple[int, Generator]) -> tuple[AlignedCrop, Array]:
         number, random = pair
         photo = setup.reduce(plan.read(number))
-        return describe(changes.slightly_changed(random, photo, masks[number]))
+        return describe(augmentation.slightly_changed(random, photo, masks[number]))
 
-    def keep(staged: Staged, features: Array) -> None:
-        place = shelf.add(features)
-        described.weights.append(staged.weight * watched)
+    def keep(aligned: AlignedCrop, features: Array) -> None:
+        place = cache.add(features)
+        described.weights.append(aligned.weight * watched)
         plan.tracker.report(DESCRIBING, place / (plan.count + len(plan.copied)))
 
-    originals = overlapped(lambda number: describe(plan.read(number)), range(plan.count))
-    for number, (staged, features) in enumerate(originals):
-        keep(staged, features)
-        described.views.append(View.of(staged, setup))
-        described.sketches.append(sketch_of(features, staged.weight))
+    originals = parallel_map(lambda number: describe(plan.read(number)), range(plan.count))
+    for number, (aligned, features) in enumerate(originals):
+        keep(aligned, features)
+        described.framings.append(Framing.of(aligned, setup))
+        described.embeddings.append(embedding_of(features, aligned.weight))
         if setup.has_background and number in masks:
-            masks[number] = staged.lit.scene.mask
+            masks[number] = aligned.illumination.scene.mask
     randoms = plan.random.spawn(len(plan.copied))
-    for staged, features in overlapped(changed, zip(plan.copied, randoms, strict=True)):
-        keep(staged, features)
+    for aligned, features in parallel_map(changed, zip(plan.copied, randoms, strict=True)):
+        keep(aligned, features)
     return described
 
 
 def _learn_detail(
-    plan: Plan, described: Described, kept_aside: list[int], empty: list[int], file: Path
+    plan: Plan, described: Described, validation: list[int], empty: list[int], file: Path
 ) -> Network:
     network: torch.nn.Module
-    photos = plan.mixed(3 * len(plan.fitted) // 2) if plan.order.base else plan.fitted
+    photos = plan.mixed(3 * len(plan.fitted) // 2) if plan.request.base else plan.fitted
     fitted = [number for number in photos if number not in empty]
     copies = [place for place, n in enumerate(plan.copied, plan.count) if n not in empty]
-    if plan.order.base:  # they are fewer, and must count for as much
+    if plan.request.base:  # they are fewer, and must count for as much
         copies *= 3
-    course, shelf = plan.course(LEARNING_PART, plan.detail_steps, DETAIL), described.shelf
-    places, settings = (fitted + copies, kept_aside), plan.order.settings
+    fit_settings, cache = (
+        plan.fit_settings(LEARNING_PART, plan.detail_steps, DETAIL),
+        described.cache,
+    )
+    places, settings = (fitted + copies, validation), plan.request.settings
     if settings.model == STANDARD:
-        network = train_detail(shelf, described.weights, *places, course, plan.random)
+        network = train_detail(cache, described.weights, *places, fit_settings, plan.random)
         save_weights(network, file)
     else:
-        network = train_pixels(shelf, *places, settings, course, plan.random)
-    return Network(export(network, torch.zeros(1, *shelf.shape), file), settings.model != STANDARD)
+        network = train_pixels(cache, *places, settings, fit_settings, plan.random)
+    return Network(export(network, torch.zeros(1, *cache.shape), file), settings.model != STANDARD)

@@ -9,16 +9,16 @@ import torch
 
 from inspector import photos
 from inspector.detection.calibration import DETAIL
-from inspector.detection.obstacles import SAME_SHAPE
+from inspector.detection.recapture import SAME_SHAPE
 from inspector.detection.zones import Zone
-from inspector.errors import InspectorError
-from inspector.models import STANDARD
 from inspector.photos import Array
-from inspector.progress import OnProgress, Tracker
 from inspector.settings import CELLS, Settings
-from inspector.storage.album import Photo
+from inspector.settings.models import STANDARD
+from inspector.storage.dataset import Photo
+from inspector.support.errors import InspectorError
+from inspector.support.progress import OnProgress, Tracker
 from inspector.training.export import load_weights
-from inspector.training.loop import Course
+from inspector.training.loop import FitSettings
 
 READING = "Reading the photos"
 FINDING = "Finding the part"
@@ -31,7 +31,7 @@ LEARNING_PART = "Learning the part"
 CALIBRATING = "Setting the first threshold"
 PLANTING = "Measuring the smallest visible defect"
 
-KEPT_ASIDE_SHARE, FEWEST_KEPT_ASIDE, MOST_KEPT_ASIDE = 0.2, 3, 60
+VALIDATION_SHARE, FEWEST_VALIDATION, MOST_VALIDATION = 0.2, 3, 60
 MOST_OUTLINED = 40  # photos; enough to teach the scene autoencoder
 MOST_NEW_OUTLINED = 6  # of those, when an earlier version outlines the rest
 MOST_MEASURED = 200  # photos; enough to show how the light varies
@@ -47,33 +47,33 @@ MOST_REHEARSED = 80  # of its photos
 
 
 @dataclass(frozen=True)
-class Base:
+class BaseVersion:
     """An earlier version to build on. All of its photos are still among the good ones."""
 
     folder: Path
     photos: Sequence[str]  # ids, in their order
-    kept_aside: Collection[str]
+    validation: Collection[str]
     odd: Collection[str]
 
 
 @dataclass(frozen=True)
-class Order:
+class TrainingRequest:
     """What is asked for."""
 
     good: Sequence[Photo]
     settings: Settings
     backbone_weights: Path
     zones: Sequence[tuple[Zone, Photo]] = ()  # each with the photo that it was drawn on
-    base: Base | None = None
+    base: BaseVersion | None = None
     view: Path | None = None  # a version of another model, whose view of these photos is taken over
 
 
 class Plan:
     """Photos are named by their place in `good`, which holds those that are worked on."""
 
-    def __init__(self, order: Order, on_progress: OnProgress) -> None:
-        good, settings, base = order.good, order.settings, order.base
-        self.order = order
+    def __init__(self, request: TrainingRequest, on_progress: OnProgress) -> None:
+        good, settings, base = request.good, request.settings, request.base
+        self.request = request
         self.white = max((photo.white for photo in good if photo.white > 255), default=None)
         sizes = sorted((photo.size for photo in good), key=lambda size: (size[0] / size[1], size))
         self.size = sizes[len(sizes) // 2]
@@ -83,7 +83,7 @@ class Plan:
             )
         shapes = np.log([width / height for width, height in sizes])
         self.one_shape = np.mean(np.abs(shapes - np.median(shapes)) <= SAME_SHAPE) >= 0.9
-        self.corrections = [pair for pair in order.zones if pair[0].kind != "ignore"]
+        self.corrections = [pair for pair in request.zones if pair[0].kind != "ignore"]
 
         self.reseed()
         self.good = self._rehearsed(base) if base else good
@@ -97,14 +97,14 @@ class Plan:
         scene, detail = (FURTHER_SCENE, FURTHER_DETAIL) if base else (1, 1)
         self.cells = CELLS * settings.detail**2
         self.scene_steps = round(scene * SCENE_STEPS * settings.effort**0.5)
-        steps = min(MOST_STEPS, FEWEST_STEPS + STEPS_PER_PHOTO * (len(good) - len(self.kept_aside)))
+        steps = min(MOST_STEPS, FEWEST_STEPS + STEPS_PER_PHOTO * (len(good) - len(self.validation)))
         steps = steps if settings.model == STANDARD else PIXEL_STEPS
         self.detail_steps = max(20, round(detail * settings.effort * steps))
         self.tracker = Tracker(on_progress, self._costs())
 
     def reseed(self) -> None:
-        self.random = np.random.default_rng(self.order.settings.seed)
-        torch.manual_seed(self.order.settings.seed)
+        self.random = np.random.default_rng(self.request.settings.seed)
+        torch.manual_seed(self.request.settings.seed)
 
     def read(self, photo: int | Photo) -> Array:
         """BGR bytes."""
@@ -117,31 +117,31 @@ class Plan:
         fresh = round(NEW_SHARE * count) if old else count
         return [*np.resize(new, fresh).tolist(), *np.resize(old, count - fresh).tolist()]
 
-    def course(self, stage: str, steps: int, graph: str) -> Course:
+    def fit_settings(self, stage: str, steps: int, graph: str) -> FitSettings:
         """For the network that is saved as `graph`."""
-        base = self.order.base
+        base = self.request.base
         start = load_weights(base.folder / graph) if base else None
-        return Course(
-            steps, self.tracker, stage, self.order.settings if graph == DETAIL else None, start
+        return FitSettings(
+            steps, self.tracker, stage, self.request.settings if graph == DETAIL else None, start
         )
 
-    def _rehearsed(self, base: Base) -> list[Photo]:
+    def _rehearsed(self, base: BaseVersion) -> list[Photo]:
         """The new photos, and enough of the old ones that those are not forgotten."""
-        fitted = [key for key in base.photos if key not in base.kept_aside]
+        fitted = [key for key in base.photos if key not in base.validation]
         skipped = set(self.random.permutation(fitted)[MOST_REHEARSED:])
-        return [photo for photo in self.order.good if photo.id not in skipped]
+        return [photo for photo in self.request.good if photo.id not in skipped]
 
     def _share_out(self, shuffled: list[int]) -> None:
-        """Set `kept_aside`, `fitted` and `new`, which are the first of the fitted."""
-        base, ids = self.order.base, [photo.id for photo in self.good]
+        """Set `validation`, `fitted` and `new`, which are the first of the fitted."""
+        base, ids = self.request.base, [photo.id for photo in self.good]
         seen = set(base.photos if base else ())
         unseen = [n for n in shuffled if ids[n] not in seen]
-        known = [n for n in shuffled if base and ids[n] in base.kept_aside]
+        known = [n for n in shuffled if base and ids[n] in base.validation]
         if base:
-            kept = min(int(KEPT_ASIDE_SHARE * len(unseen)), MOST_KEPT_ASIDE)
+            kept = min(int(VALIDATION_SHARE * len(unseen)), MOST_VALIDATION)
         else:
-            kept = min(max(round(KEPT_ASIDE_SHARE * len(ids)), FEWEST_KEPT_ASIDE), MOST_KEPT_ASIDE)
-        self.kept_aside, self.new = unseen[:kept] + known, unseen[kept:]
+            kept = min(max(round(VALIDATION_SHARE * len(ids)), FEWEST_VALIDATION), MOST_VALIDATION)
+        self.validation, self.new = unseen[:kept] + known, unseen[kept:]
         placed = {*unseen, *known}
         self.fitted = self.new + [n for n in shuffled if n not in placed]
 
@@ -149,16 +149,16 @@ class Plan:
         """The rough seconds of each stage on two cores. Only their proportions matter."""
         fineness, measured = self.cells / CELLS, min(self.count, MOST_MEASURED)
         decoding = 7e-9 * self.size[0] * self.size[1]
-        scene, view = 0.018 * self.scene_steps, self.order.view is None
-        step = 0.029 if self.order.settings.model == STANDARD else 0.014
-        exact = self.order.settings.options.get("solver") == "exact"
+        scene, view = 0.018 * self.scene_steps, self.request.view is None
+        step = 0.029 if self.request.settings.model == STANDARD else 0.014
+        exact = self.request.settings.options.get("solver") == "exact"
         return {
             READING: view * (0.0005 + decoding / 2) * measured,
             FINDING: view * (0.8 + 0.02 * len(self.outlined)),
             OUTLINING: view * 0.02 * len(self.outlined),
             LEARNING_SCENE: view * scene,
             ALIGNING: view * (0.2 + 0.002 * measured),
-            CORRECTING: view * scene if self.corrections and not self.order.base else 0,
+            CORRECTING: view * scene if self.corrections and not self.request.base else 0,
             DESCRIBING: 2
             + (0.013 * fineness**1.2 + decoding / 2) * (self.count + len(self.copied)),
             LEARNING_PART: 1 if exact else step * fineness * self.detail_steps,

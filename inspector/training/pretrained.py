@@ -10,9 +10,9 @@ from typing import Any
 
 from tqdm import tqdm
 
-from inspector.errors import InspectorError
 from inspector.photos import PathLike
-from inspector.progress import OnProgress, Tracker
+from inspector.support.errors import InspectorError
+from inspector.support.progress import OnProgress, Tracker
 
 REPOSITORY, FILE = "facebook/dinov2-small", "model.safetensors"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"

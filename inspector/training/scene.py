@@ -11,11 +11,13 @@ from torch.nn import functional
 
 from inspector.detection.geometry import grow
 from inspector.photos import Array
-from inspector.training import changes, devices, loop
-from inspector.training.descent import Rates
+from inspector.training import augmentation, devices, loop
+from inspector.training.optimiser import LearningRates
 
 BATCH = 8
-RATES = Rates(adam=0.008, muon=0.02)  # a closer fit makes the limits too tight for new photos
+RATES = LearningRates(
+    adam=0.008, muon=0.02
+)  # a closer fit makes the limits too tight for new photos
 STRIDE = 16
 
 
@@ -68,7 +70,7 @@ class SceneNetwork(nn.Module):
 def train_scene(
     thumbnails: Sequence[Array],
     masks: Sequence[Array] | None,
-    course: loop.Course,
+    fit_settings: loop.FitSettings,
     random: Generator,
 ) -> SceneNetwork:
     """`masks` is None where there is no background."""
@@ -97,7 +99,7 @@ def train_scene(
         error = ((tones - target).abs() * weight).mean()
         return 2 * error + functional.binary_cross_entropy_with_logits(logits, mask)
 
-    loop.fit(network, [batch_loss], RATES, course)
+    loop.fit(network, [batch_loss], RATES, fit_settings)
     return network
 
 
@@ -114,23 +116,25 @@ def _changed(
         clean, mask = belt, np.zeros_like(mask)
     if random.random() < 0.7:
         far = belt is not None and random.random() < 0.2
-        matrix = changes.movement(random, clean, 0.2 if far else 0.1, 180 if far else 6)
-        mask = changes.move(mask, matrix, smoothly=True)
-        clean = np.clip(changes.move(clean, matrix), 0, 255)
+        matrix = augmentation.movement(random, clean, 0.2 if far else 0.1, 180 if far else 6)
+        mask = augmentation.move(mask, matrix, smoothly=True)
+        clean = np.clip(augmentation.move(clean, matrix), 0, 255)
     seen = clean
     if random.random() < 0.3:  # a defect must neither cut the mask nor come back
-        seen = changes.blend(changes.spots(random, seen, 4, 0.07), seen, grow(mask, -2))
+        seen = augmentation.blend(augmentation.spots(random, seen, 4, 0.07), seen, grow(mask, -2))
     if belt is not None:
         if random.random() < 0.2:  # nor may a wrong or missing component change the background
-            seen = changes.blend(changes.swapped(random, seen), seen, grow(mask, -2))
+            seen = augmentation.blend(augmentation.swapped(random, seen), seen, grow(mask, -2))
         if random.random() < 0.25:
-            seen = changes.blend(seen * changes.light(random, seen, 1.2), seen, mask)
+            seen = augmentation.blend(seen * augmentation.light(random, seen, 1.2), seen, mask)
         if random.random() < 0.35:
-            seen = changes.other_belt(random, seen, mask)
+            seen = augmentation.other_belt(random, seen, mask)
         if random.random() < 0.12:
-            seen = changes.blend(seen, changes.striped(random, seen), mask)
+            seen = augmentation.blend(seen, augmentation.striped(random, seen), mask)
         if random.random() < 0.4:
-            seen = changes.blend(seen, changes.spots(random, seen, 6, 0.035), grow(mask, 1))
+            seen = augmentation.blend(
+                seen, augmentation.spots(random, seen, 6, 0.035), grow(mask, 1)
+            )
     if random.random() < 0.6:
-        seen = seen * changes.light(random, seen, 1)
+        seen = seen * augmentation.light(random, seen, 1)
     return np.minimum(seen, 255), clean, mask

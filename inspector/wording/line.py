@@ -3,7 +3,7 @@
 from collections import Counter
 
 from inspector.detection.verdict import Result, place_name
-from inspector.evaluation import lasting
+from inspector.evaluation import persistent_shift
 from inspector.evaluation.rates import Rate
 from inspector.evaluation.trends import Alarms, Trends
 from inspector.storage.history import Row
@@ -16,9 +16,9 @@ def about_shift(result: Result) -> str:
     return " ".join(f"{cause.capitalize()} shift: {details}." for cause, details in named)
 
 
-def about_lasting_shift(shift: lasting.LastingShift) -> str:
+def about_persistent_shift(shift: persistent_shift.PersistentShift) -> str:
     return (
-        f"A lasting {shift.cause} shift shows in {shift.count} of the last {lasting.RECENT} "
+        f"A lasting {shift.cause} shift shows in {shift.count} of the last {persistent_shift.RECENT} "
         f"photos; the latest: {shift.details}."
     )
 
@@ -28,7 +28,7 @@ def about_alarms(alarms: Alarms) -> list[str]:
     if alarms.rejects_in_a_row:
         said.append(f"A run of rejects: the last {alarms.rejects_in_a_row:,} parts did not pass.")
     if alarms.shift:
-        said.append(about_lasting_shift(alarms.shift))
+        said.append(about_persistent_shift(alarms.shift))
     if wear := alarms.wear:
         said.append(
             f"Good parts' scores climb steadily, and are at {wear.level:.2f}. At this pace they "

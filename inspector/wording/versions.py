@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from inspector.evaluation.comparison import Comparison
 from inspector.evaluation.holdout import Report
-from inspector.models import STANDARD
-from inspector.storage.album import Intake
+from inspector.settings.models import STANDARD
+from inspector.storage.dataset import ImportSummary
 from inspector.storage.thresholds import Change
 from inspector.storage.versions import Version
 from inspector.wording.numbers import Table, count, fraction, moment, percent
@@ -14,25 +14,25 @@ from inspector.wording.numbers import Table, count, fraction, moment, percent
 ZONE_NAMES = {"ignore": "Ignored", "part": "Added to the part", "background": "Not part"}
 
 
-def about_intake(intake: Intake) -> str:
-    labels = Counter(photo.label for photo in intake.added if photo.label)
+def about_import(summary: ImportSummary) -> str:
+    labels = Counter(photo.label for photo in summary.added if photo.label)
     kinds = ", ".join(
         f"{number} {label}" if label[0].isalpha() else f'{number} "{label}"'
         for label, number in labels.items()
     )
-    text = f"Added {count(len(intake.added), 'photo')}" + (f" ({kinds})" if kinds else "")
-    batch = next((photo.batch for photo in intake.added), None)
+    text = f"Added {count(len(summary.added), 'photo')}" + (f" ({kinds})" if kinds else "")
+    batch = next((photo.batch for photo in summary.added), None)
     text += f" to the batch {batch}." if batch else "."
-    if intake.duplicates:
-        text += f" Skipped {count(intake.duplicates, 'duplicate')}."
-    if intake.refused:
-        text += f" {len(intake.refused):,} could not be used."
-    if intake.left_out:
-        text += f" Left out {count(sum(intake.left_out.values()), 'photo')} that may be defective"
-        text += f", in {', '.join(intake.left_out)}."
-    if intake.label_source:
-        names = ", ".join(f'"{name}"' for name in intake.good_names) or "none of them"
-        text += f" The labels come from {intake.label_source}; good means {names}."
+    if summary.duplicates:
+        text += f" Skipped {count(summary.duplicates, 'duplicate')}."
+    if summary.refused:
+        text += f" {len(summary.refused):,} could not be used."
+    if summary.left_out:
+        text += f" Left out {count(sum(summary.left_out.values()), 'photo')} that may be defective"
+        text += f", in {', '.join(summary.left_out)}."
+    if summary.label_source:
+        names = ", ".join(f'"{name}"' for name in summary.good_names) or "none of them"
+        text += f" The labels come from {summary.label_source}; good means {names}."
     return text
 
 

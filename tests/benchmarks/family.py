@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from inspector import Project, Settings
-from inspector.models import MODELS
+from inspector.settings.models import MODELS
 
 
 def main():

@@ -33,15 +33,15 @@ def variant(project, file, folder):
     found = project.examine(photo, 1)
     part = cv2.blur(fill(np.zeros(photo.shape[:2], np.float32), found.outline, 1), (5, 5))
     photo = (photo * (1 + part[..., None] * (0, -0.08, -0.2))).astype(np.uint8)
-    mark = np.divide(found.heat.cells.shape[::-1], 2) + np.array([(-1, -1), (1, -1), (0, 1)])
-    fill(photo, [apply(found.heat.to_photo[0], mark)], (40, 40, 200))
+    mark = np.divide(found.heatmap.cells.shape[::-1], 2) + np.array([(-1, -1), (1, -1), (0, 1)])
+    fill(photo, [apply(found.heatmap.to_photo[0], mark)], (40, 40, 200))
     photos.write(changed := folder / f"{file.parent.name}-{file.stem}.png", photo)
     return changed
 
 
 def figures(project, number, good, bad):
     found = [project.examine(file, number) for file in (*good, *bad)]
-    scores = np.array([1e9 if finding.obstacle else finding.score for finding in found])
+    scores = np.array([1e9 if finding.recapture_reason else finding.score for finding in found])
     defective = np.arange(len(scores)) >= len(good)
     passed = scores <= project.version(number).threshold
     return (

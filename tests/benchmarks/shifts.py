@@ -107,7 +107,8 @@ def ours(project, files):
     """The score, infinite where it cannot be judged, and the main shift of each file."""
     found = [project.examine(file) for file in files]
     return [
-        (np.inf if f.obstacle else f.score, f.shifts[0].cause if f.shifts else "") for f in found
+        (np.inf if f.recapture_reason else f.score, f.shifts[0].cause if f.shifts else "")
+        for f in found
     ]
 
 

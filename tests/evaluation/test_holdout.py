@@ -10,7 +10,7 @@ from sklearn import metrics
 from inspector import Goal, InspectorError, wording
 from inspector.evaluation.holdout import Holdout, Scored
 from inspector.evaluation.rates import Rate, needed_to_show
-from inspector.storage.album import Photo
+from inspector.storage.dataset import Photo
 
 scores = st.lists(st.integers(5, 30).map(lambda n: n / 10), min_size=1, max_size=15)
 EVERY_THRESHOLD = [n / 20 for n in range(70)]

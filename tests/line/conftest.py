@@ -3,7 +3,7 @@ import threading
 import pytest
 from rig import until
 
-from inspector.line import LineSettings, Station, lookout
+from inspector.line import LineSettings, Station, watcher
 
 
 class Running:
@@ -67,4 +67,4 @@ def stained(drawn):
 def any_disk(request, monkeypatch):
     """A network share sends no events."""
     if request.param == "share":
-        monkeypatch.setattr(lookout.Lookout, "_listen", lambda *_: None)
+        monkeypatch.setattr(watcher.FolderWatcher, "_listen", lambda *_: None)

@@ -94,7 +94,7 @@ def test_a_part_that_there_is_no_room_for_gets_an_error(video):
     for number in range(40):
         source.trigger()
         source._see(frame + number, time.perf_counter() + 1, 0)
-    assert [arrival.shot.fault for arrival in source.left_over()] == [None] * 32 + [
+    assert [arrival.capture.fault for arrival in source.left_over()] == [None] * 32 + [
         camera.BEHIND
     ] * 8
 

@@ -154,7 +154,7 @@ def test_a_station_that_hangs_is_not_ready(
     heard = closing(Subscriber((broker := closing(Mosquitto(tmp_path / "broker")).start()).port))
     monkeypatch.setattr(stations, "STALLED", 1)
     judge, released = project.judge, threading.Event()
-    monkeypatch.setattr(project, "judge", lambda shot: released.wait(60) and judge(shot))
+    monkeypatch.setattr(project, "judge", lambda capture: released.wait(60) and judge(capture))
     start(folder=str(inbox), mqtt=Broker(broker.url))
     until(lambda: heard.statuses and heard.statuses[-1]["ready"])
     (inbox / "a.jpg").write_bytes(good)

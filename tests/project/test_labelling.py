@@ -20,14 +20,14 @@ def sort(drawn, tmp_path):
     return make
 
 
-def labels_of(intake):
-    return [photo.label for photo in intake.added]
+def labels_of(summary):
+    return [photo.label for photo in summary.added]
 
 
 def test_an_answer_is_remembered_until_a_person_gives_another(sort, tmp_path):
     project = Project.create(tmp_path / "p")
-    intake = project.add_holdout(sort("i.O.", "n.i.O."), ["i.O."])
-    assert wording.about_intake(intake) == (
+    summary = project.add_holdout(sort("i.O.", "n.i.O."), ["i.O."])
+    assert wording.about_import(summary) == (
         "Added 2 photos (1 good, 1 n.i.o.). The labels come from the folder names; "
         'good means "i.o.".'
     )

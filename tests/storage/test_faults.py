@@ -13,10 +13,12 @@ import kills
 import numpy as np
 import pytest
 
-from inspector import InspectorError, Project, Settings, faults, jpeg, photos
+from inspector import InspectorError, Project, Settings, photos
 from inspector.cli import main
 from inspector.detection.detector import Detector
-from inspector.storage import album, held, versions
+from inspector.photos import jpeg
+from inspector.storage import dataset, held, versions
+from inspector.support import error_log
 
 
 def test_kills_at_seeded_moments_lose_nothing(two_versions, tmp_path):
@@ -33,8 +35,8 @@ def test_files_that_were_moved_in_but_never_recorded_are_taken_away(
         keep(*arguments)
         raise OSError(28, "No space left on device")
 
-    before, keep = contents(project.folder), album.keep
-    monkeypatch.setattr(album, "keep", then_fail)
+    before, keep = contents(project.folder), dataset.keep
+    monkeypatch.setattr(dataset, "keep", then_fail)
     with pytest.raises(InspectorError, match="the disk is full"):
         project.add_photos(drawn / "new")
     assert contents(project.folder) == before
@@ -154,7 +156,7 @@ def test_an_exported_project_is_whole_without_its_source_photos(labelled, drawn,
     assert (copy.versions(), copy.report()) == (labelled.versions(), labelled.report())
     assert list(copy.history()) == list(labelled.history())
     assert copy.reopen(1)[1].score == scores[0]
-    assert copy.stamp(2) is None  # a passed photo's path belongs to the other PC
+    assert copy.original(2) is None  # a passed photo's path belongs to the other PC
     assert [result.score for result in copy.inspect(drawn / "new")] == scores
     with pytest.raises(InspectorError, match="holds other files"):
         Project.import_from(tmp_path / "one file.zip", copy.folder)
@@ -208,8 +210,8 @@ def test_an_unexpected_error_goes_to_a_rotating_log(project, log_file, monkeypat
     assert main(["versions", str(project.folder)]) == 1
     assert str(log_file) in capsys.readouterr().err
     assert "ZeroDivisionError" in log_file.read_text()
-    monkeypatch.setattr(faults, "LOG_BYTES", 100)
+    monkeypatch.setattr(error_log, "LOG_BYTES", 100)
     for _ in range(9):
-        message = faults.explain(RuntimeError("DefaultCPUAllocator: can't allocate memory"))
+        message = error_log.explain(RuntimeError("DefaultCPUAllocator: can't allocate memory"))
     assert "ran out of memory" in message
-    assert len(list(log_file.parent.iterdir())) == 1 + faults.OLD_LOGS
+    assert len(list(log_file.parent.iterdir())) == 1 + error_log.OLD_LOGS

@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from inspector import InspectorError
-from inspector.progress import silent
+from inspector.support.progress import silent
 from inspector.training.pretrained import FILE, REVISION, find_weights
 
 

@@ -62,7 +62,7 @@ def test_loose_parts_are_counted_and_inspected_one_by_one(tmp_path):
     project = train(tmp_path, [tray(random) for _ in range(24)])
     assert sum(judge(project, tray(random)).verdict == "pass" for _ in range(6)) >= 5
     stained = judge(project, tray(random, "stain"))
-    assert (stained.verdict, len(stained.finding.heat.to_photo)) == ("defect", 2)
+    assert (stained.verdict, len(stained.finding.heatmap.to_photo)) == ("defect", 2)
     assert stained.regions[0].x < 560
     assert judge(project, tray(random, empty=True)).verdict != "pass"
 

@@ -6,7 +6,6 @@ from typing import Any, get_args
 from PySide6.QtWidgets import QComboBox, QSpinBox, QTabWidget
 
 from inspector import wording
-from inspector.errors import InspectorError
 from inspector.gui.jobs import Latest
 from inspector.gui.widgets import dialogs
 from inspector.gui.widgets.basics import boxed, button, column, label, row, side_by_side
@@ -19,9 +18,10 @@ from inspector.gui.widgets.trend_charts import TrendCharts, places_on
 from inspector.project import Project
 from inspector.project.history import Reinspection
 from inspector.project.reviews import Queue
-from inspector.storage.album import Intake
+from inspector.storage.dataset import ImportSummary
 from inspector.storage.history import ALL, Row
 from inspector.storage.options import Keep
+from inspector.support.errors import InspectorError
 
 PAGE = 300  # rows
 WIDEST = {
@@ -149,10 +149,10 @@ class HistoryPage(Page):
     def _review(self, word: str, queue: Queue | None) -> None:
         if found := self.current:
 
-            def work(_: object) -> Intake | None:
-                intake = self.project.review(found["id"], word, queue)
+            def work(_: object) -> ImportSummary | None:
+                summary = self.project.review(found["id"], word, queue)
                 found.update(self.project.recent(1, before=found["id"] + 1)[0])
-                return intake if queue else None
+                return summary if queue else None
 
             self.job.start(work)
 
@@ -179,7 +179,7 @@ class HistoryPage(Page):
             megabytes = room.value()
             self.job.start(lambda _: self.project.set_keeping(keep, megabytes))
 
-    def _finish(self, answer: Reinspection | Intake | str | None) -> None:
+    def _finish(self, answer: Reinspection | ImportSummary | str | None) -> None:
         if isinstance(answer, Reinspection):
             self._more.forget()
             self._show_rows(
@@ -188,7 +188,7 @@ class HistoryPage(Page):
             figures = answer.version, answer.judged, len(answer.changed), answer.without_photo
             self.bar.say(wording.about_reinspection(*figures))
             self.totals.setText("Changed verdicts only")
-        elif isinstance(answer, Intake):
+        elif isinstance(answer, ImportSummary):
             self.bar.tell(answer)
         elif answer:
             self.bar.say(answer)

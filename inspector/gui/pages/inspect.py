@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QFileDialog, QMenu
 
 from inspector import wording
 from inspector.detection.verdict import Result
-from inspector.errors import PhotoError
 from inspector.evaluation.labels import GOOD
 from inspector.gui.jobs import InTurn, Latest
 from inspector.gui.widgets import dialogs
@@ -20,10 +19,11 @@ from inspector.gui.widgets.results import Entry
 from inspector.gui.widgets.reviewing import ReviewBar, ShiftDialog
 from inspector.gui.widgets.verdict import Banner, Comparison
 from inspector.gui.widgets.viewer import Viewer
-from inspector.progress import OnProgress, counting
 from inspector.project import Project
 from inspector.project.reviews import Queue
-from inspector.storage.album import Intake
+from inspector.storage.dataset import ImportSummary
+from inspector.support.errors import PhotoError
+from inspector.support.progress import OnProgress, with_progress
 
 EMPTY = "Drop photos or a folder here to inspect them.\n\nF1 lists the keys."
 HIDDEN = "No photo matches the filter."
@@ -78,7 +78,7 @@ class InspectPage(Page):
             self.list.follow(version)
             shift = self.project.lasting_shift()
             self._notice.setVisible(shift is not None)
-            self.notice.setText(wording.about_lasting_shift(shift) if shift else "")
+            self.notice.setText(wording.about_persistent_shift(shift) if shift else "")
         self._enable()
 
     def receive(self, paths: list[str]) -> None:
@@ -108,8 +108,8 @@ class InspectPage(Page):
             self.list.choose(entry)
             self.list.setFocus()
 
-    def _finish(self, answer: Intake | str | None) -> None:
-        if isinstance(answer, Intake):
+    def _finish(self, answer: ImportSummary | str | None) -> None:
+        if isinstance(answer, ImportSummary):
             self.bar.tell(answer)
         elif answer:
             self.bar.say(answer)
@@ -148,12 +148,12 @@ class InspectPage(Page):
         self._reviews.add(lambda: (entry, word, queue, project.review(key, word, queue)))
         self.list.step(1)
 
-    def _reviewed(self, answer: tuple[Entry, str, Queue | None, Intake]) -> None:
-        entry, word, queue, intake = answer
+    def _reviewed(self, answer: tuple[Entry, str, Queue | None, ImportSummary]) -> None:
+        entry, word, queue, summary = answer
         entry.label = word
         self.list.table.viewport().update()
         said = f"{entry.name} is {'good' if entry.label == GOOD else 'defective'}: {entry.said}."
-        if refusal := next(iter(intake.refused.values()), None):
+        if refusal := next(iter(summary.refused.values()), None):
             self.bar.say(f"{said} It was not queued. {refusal}", "warning")
         else:
             self.bar.say(f"{said} It is queued for {queue}." if queue else said)
@@ -185,7 +185,7 @@ class InspectPage(Page):
         entries = self.list.model.shown
 
         def work(report: OnProgress) -> str:
-            save([entry.judged() for entry in counting(report, "Exporting", entries)], report)
+            save([entry.judged() for entry in with_progress(report, "Exporting", entries)], report)
             return f"Saved {wording.count(len(entries), 'result')} to {target}"
 
         if target:

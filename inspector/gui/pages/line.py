@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QCheckBox
 
 from inspector import photos, wording
 from inspector.detection.verdict import Result
-from inspector.errors import InspectorError
 from inspector.gui import preferences
 from inspector.gui.widgets import wiring
 from inspector.gui.widgets.basics import boxed, button, column, label, row, set_tone
@@ -22,8 +21,9 @@ from inspector.gui.widgets.scanner import LotField
 from inspector.gui.widgets.verdict import Banner
 from inspector.line import Station, backlog
 from inspector.photos import Array
-from inspector.progress import OnProgress
 from inspector.project import Project
+from inspector.support.errors import InspectorError
+from inspector.support.progress import OnProgress
 
 LOOK_MS = 40
 LIVE_SIDE = 720  # pixels

@@ -7,7 +7,6 @@ from typing import Any
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabWidget, QWidget
 
 from inspector import wording
-from inspector.errors import InspectorError
 from inspector.gui import preferences, worker
 from inspector.gui.widgets.basics import (
     TextTable,
@@ -26,6 +25,7 @@ from inspector.gui.widgets.page import Page
 from inspector.project import Project, Training
 from inspector.project.models import LENGTHS
 from inspector.settings import Settings
+from inspector.support.errors import InspectorError
 
 COMPARE = (
     "Tick models on the left, and click Compare.\n\nEach is trained as a version and measured on "

@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QWidget
 
 from inspector import demo
-from inspector.errors import InspectorError
 from inspector.gui import preferences, worker
 from inspector.gui.jobs import Job
 from inspector.gui.widgets.basics import boxed, button, column, label, row
 from inspector.gui.widgets.job_bar import JobBar
 from inspector.project import Project
+from inspector.support.errors import InspectorError
 
 STEPS = (
     ("1  Train", "Add photos of good parts. Thirty or more work best."),

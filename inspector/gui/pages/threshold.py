@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTabWidget
 
 from inspector import wording
-from inspector.errors import InspectorError
 from inspector.evaluation.holdout import Holdout, Scored
 from inspector.evaluation.labels import DEFECTIVE, GOOD
 from inspector.evaluation.rates import Rate
@@ -33,8 +32,9 @@ from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.threshold_controls import ThresholdControls
 from inspector.project import Project
 from inspector.settings import Goal
-from inspector.storage.album import Intake
+from inspector.storage.dataset import ImportSummary
 from inspector.storage.versions import Version
+from inspector.support.errors import InspectorError
 
 EMPTY = (
     "To see what a threshold does, add labelled photos that are not in training.\n\n"
@@ -286,7 +286,7 @@ class ThresholdPage(Page):
             self.job.start(lambda _: project.remove_photos(ids))
 
     def _finish(self, answer: object) -> None:
-        if isinstance(answer, Intake):
+        if isinstance(answer, ImportSummary):
             self.bar.tell(answer)
             self._photos_added = True
         self.changed.emit()

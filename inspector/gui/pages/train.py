@@ -15,7 +15,7 @@ from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.thumbnails import Thumbnails, Tile
 from inspector.project import Project, Training
 from inspector.settings import DETAILS, FEWEST_PHOTOS
-from inspector.storage.album import Intake, Photo
+from inspector.storage.dataset import ImportSummary, Photo
 
 DETAIL_NAMES = ("Usual detail", "Fine detail (slower)", "Finest detail (slowest)")
 EMPTY = (
@@ -35,9 +35,9 @@ class TrainPage(Page):
         self.grid.chosen.connect(self._preview)
         self.batches.included.connect(lambda *a: self.change(partial(project.include_batch, *a)))
         self.batches.renamed.connect(lambda *a: self.change(partial(project.rename_batch, *a)))
-        self._album = QStackedWidget()
-        self._album.addWidget(hint(EMPTY))
-        self._album.addWidget(self.grid)
+        self._photo_stack = QStackedWidget()
+        self._photo_stack.addWidget(hint(EMPTY))
+        self._photo_stack.addWidget(self.grid)
         self.count = label(role="heading")
         self.add = button("Add photos…", self.choose_photos, keys="Ctrl+O")
         self.add_folder = button("Add folder…", self.choose_folder, keys="Ctrl+Shift+O")
@@ -65,7 +65,7 @@ class TrainPage(Page):
         self._version_box = boxed(box, panel=True)
 
         top = row(self.count, None, self.add, self.add_folder, self.remove)
-        left = column(top, self.batches, self._album, grow=self._album)
+        left = column(top, self.batches, self._photo_stack, grow=self._photo_stack)
         controls = row(self.train, self.detail, self.whole_frame, self.afresh, None, self.backbone)
         right = column(controls, self.view, self.losses, self._version_box, grow=self.view)
         self.lay_out(side_by_side("train", left, right, 0.5))
@@ -82,7 +82,7 @@ class TrainPage(Page):
             + [Tile(p.id, p.name, p.read, "quiet", p) for p in good if p.id not in odd]
         )
         self.batches.show_batches(self.project.batches())
-        self._album.setCurrentIndex(bool(good))
+        self._photo_stack.setCurrentIndex(bool(good))
         self.count.setText(wording.count(len(good), "good photo"))
         self._version_box.setVisible(latest is not None)
         self.afresh.setVisible(latest is not None)
@@ -150,7 +150,7 @@ class TrainPage(Page):
         )
 
     def _finish(self, answer: object) -> None:
-        if isinstance(answer, Intake):
+        if isinstance(answer, ImportSummary):
             self.bar.tell(answer)
         elif isinstance(answer, Training):
             version = answer.version

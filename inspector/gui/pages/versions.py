@@ -21,10 +21,10 @@ from inspector.gui.widgets.basics import (
 from inspector.gui.widgets.page import Page
 from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.thumbnails import Thumbnails, Tile
-from inspector.progress import OnProgress
 from inspector.project import Project
-from inspector.storage.album import Photo
+from inspector.storage.dataset import Photo
 from inspector.storage.versions import Version
+from inspector.support.progress import OnProgress
 
 ALONE = "To get another version, add photos on the Train page and train again."
 IN_USE = "This version is in use. Choose another on the left to compare them."

@@ -15,7 +15,7 @@ from inspector.gui.widgets.photo_view import PhotoView, Picture, Polygons
 from inspector.gui.widgets.thumbnails import Thumbnails, Tile
 from inspector.photos import Array
 from inspector.project import Project
-from inspector.storage.album import Photo
+from inspector.storage.dataset import Photo
 
 KINDS: dict[Kind, tuple[str, str]] = {
     "ignore": ("&Ignore a zone", theme.VIOLET),

@@ -9,13 +9,13 @@ import pyqtgraph
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from inspector import wording
-from inspector.errors import InspectorError
 from inspector.evaluation.codes import CodeBook, Coded, Groups, Head
 from inspector.gui import theme
 from inspector.gui.jobs import Latest
 from inspector.gui.widgets.basics import column, label, row
 from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.thumbnails import Thumbnails, Tile
+from inspector.support.errors import InspectorError
 
 COLOURS = (theme.BAD, theme.BLUE, theme.WARNING, theme.VIOLET, "#1fb5b5", "#e06bb8", "#9a7b4f")
 SYMBOLS = "odts+"

@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inspector.errors import UnclearLabels, UnclearLabelSource
 from inspector.evaluation.labels import GOOD_NAMES, key_of
 from inspector.gui.widgets.basics import Part, TextTable, column, ignore_wheel, label
+from inspector.support.errors import UnclearLabels, UnclearLabelSource
 
 KEYS = (
     ("Where", "Key", "Action"),

@@ -8,11 +8,11 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from inspector import wording
-from inspector.errors import InspectorError
 from inspector.gui import theme
 from inspector.gui.widgets.basics import ROOT, Index, row
 from inspector.gui.widgets.results import DISPLAY, FOREGROUND
 from inspector.storage.history import Row, Search
+from inspector.support.errors import InspectorError
 
 FIELDS = {
     "since": "From 2027-01-31",

@@ -8,8 +8,8 @@ from inspector import wording
 from inspector.gui import theme
 from inspector.gui.jobs import Job
 from inspector.gui.widgets.basics import button, label, row, set_tone
-from inspector.progress import Progress
-from inspector.storage.album import Intake
+from inspector.storage.dataset import ImportSummary
+from inspector.support.progress import Progress
 
 MOST_LISTED = 3  # refused files
 
@@ -40,11 +40,11 @@ class JobBar(QWidget):
     def complain(self, text: str) -> None:
         self.say(text, "bad")
 
-    def tell(self, intake: Intake) -> None:
-        lines = [f"{Path(path).name}: {reason}" for path, reason in intake.refused.items()]
+    def tell(self, summary: ImportSummary) -> None:
+        lines = [f"{Path(path).name}: {reason}" for path, reason in summary.refused.items()]
         if len(lines) > MOST_LISTED:
             lines[MOST_LISTED:] = [f"… and {len(lines) - MOST_LISTED} more."]
-        self.say("\n".join([wording.about_intake(intake), *lines]), "warning" if lines else "text")
+        self.say("\n".join([wording.about_import(summary), *lines]), "warning" if lines else "text")
 
     def _show_running(self, running: bool) -> None:
         self._meter.setVisible(running)

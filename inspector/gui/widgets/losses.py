@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.gui import theme
 from inspector.gui.widgets.basics import column, still_plot
-from inspector.progress import Progress
+from inspector.support.progress import Progress
 
 
 class LossCurves(QWidget):
@@ -30,7 +30,7 @@ class LossCurves(QWidget):
     def add(self, progress: Progress) -> None:
         for name, loss in (
             (progress.stage, progress.loss),
-            ("Photos kept aside", progress.kept_aside_loss),
+            ("Photos kept aside", progress.validation_loss),
         ):
             if loss is not None:
                 if name not in self.curves:

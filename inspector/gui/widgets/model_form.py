@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from inspector.gui.widgets.basics import boxed, column, label
-from inspector.models import ABOUT, MODELS, OPTIONS, STANDARD, Option
 from inspector.settings import Settings
+from inspector.settings.models import ABOUT, MODELS, OPTIONS, STANDARD, Option
 
 TICKED_AT_FIRST = (STANDARD, "pca", "denoising")
 

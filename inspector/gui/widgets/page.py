@@ -9,14 +9,14 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from inspector import photos
-from inspector.errors import InspectorError, UnclearLabels, UnclearLabelSource
 from inspector.gui.jobs import Job
 from inspector.gui.widgets import dialogs
 from inspector.gui.widgets.basics import column, hint
 from inspector.gui.widgets.job_bar import JobBar
-from inspector.progress import OnProgress
 from inspector.project import Project
 from inspector.storage.versions import Version
+from inspector.support.errors import InspectorError, UnclearLabels, UnclearLabelSource
+from inspector.support.progress import OnProgress
 
 UNTRAINED = {
     False: "Nothing is trained yet.\n\nGo to the Train page, and add photos of good parts.",

@@ -12,13 +12,14 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QStackedWidget
 
-from inspector import overlay, photos
+from inspector import photos
 from inspector.detection.detector import Finding
 from inspector.detection.geometry import apply, fill, rescale
 from inspector.gui import theme
 from inspector.gui.jobs import Latest
 from inspector.gui.widgets.basics import hint, on_key
 from inspector.photos import Array, Size
+from inspector.reports import overlay
 
 HEAT_SIDE = 512  # pixels; the residual has no finer detail to show
 SMALLEST_COPY = 256  # pixels
@@ -43,9 +44,9 @@ class Picture:
         copies = [cv2.cvtColor(photos.for_display(photo), cv2.COLOR_BGR2RGB)]
         while (side := max(copies[-1].shape) // 2) >= SMALLEST_COPY:
             copies.append(photos.for_display(copies[-1], side))
-        if finding is None or finding.obstacle:  # the map of such a photo would mislead
+        if finding is None or finding.recapture_reason:  # the map of such a photo would mislead
             return cls(copies, size, finding)
-        return cls(copies, size, finding, finding.heat.render(photos.limited(size, HEAT_SIDE)))
+        return cls(copies, size, finding, finding.heatmap.render(photos.limited(size, HEAT_SIDE)))
 
     def at_width(self, width: float) -> Array:
         """The smallest copy that fills so many of the screen's pixels."""

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from inspector import wording
 from inspector.evaluation.labels import DEFECTIVE, GOOD
-from inspector.evaluation.lasting import LastingShift
+from inspector.evaluation.persistent_shift import PersistentShift
 from inspector.gui.widgets.basics import button, column, label, next_item, on_key, row
 from inspector.gui.widgets.dialogs import Dialog
 from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.thumbnails import Thumbnails, Tile
-from inspector.photos import Stamp
+from inspector.photos import FileReference
 from inspector.project import Project
 from inspector.project.reviews import Queue
 
@@ -62,13 +62,13 @@ class ReviewBar(QWidget):
 class ShiftDialog(Dialog):
     """Nothing is ticked at first: only what a person has confirmed goes into training."""
 
-    def __init__(self, parent: QWidget, project: Project, shift: LastingShift) -> None:
+    def __init__(self, parent: QWidget, project: Project, shift: PersistentShift) -> None:
         self.photos, view = Thumbnails(112, 2, ticks=True), PhotoView("Click a photo to see it.")
         self.name = QLineEdit(f"New {shift.cause} {date.today()}", maxLength=100)
         self.passed = button("Tick those that passed", self._tick_passed)
         self.passed.setAutoDefault(False)
         text = (
-            f"{wording.about_lasting_shift(shift)} If that is a fault, mend it. If it is to stay, "
+            f"{wording.about_persistent_shift(shift)} If that is a fault, mend it. If it is to stay, "
             "tick the parts that you know to be good; the next training learns from them."
         )
         middle = row(self.photos, view, equal=True)
@@ -80,14 +80,19 @@ class ShiftDialog(Dialog):
         self._passed = {row["id"] for row in shift.rows if row["verdict"] == "pass"}
         self.photos.show_tiles(
             [
-                Tile(r["id"], f"{Path(r['path']).name}\n{r['verdict']}", stamp.read, subject=stamp)
+                Tile(
+                    r["id"],
+                    f"{Path(r['path']).name}\n{r['verdict']}",
+                    original.read,
+                    subject=original,
+                )
                 for r in shift.rows
-                if (stamp := project.stamp(r["id"]))
+                if (original := project.original(r["id"]))
             ]
         )
 
-        def show(stamp: Stamp) -> None:
-            view.load(lambda: Picture.of(stamp.read()))
+        def show(original: FileReference) -> None:
+            view.load(lambda: Picture.of(original.read()))
 
         self.photos.chosen.connect(show)
         self.photos.source.dataChanged.connect(self._count)

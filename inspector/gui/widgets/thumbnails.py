@@ -15,12 +15,12 @@ from PySide6.QtGui import QIcon, QImage, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QListView
 
 from inspector import photos
-from inspector.errors import InspectorError
 from inspector.gui import theme
 from inspector.gui.jobs import Job
 from inspector.gui.widgets.basics import ROOT, Index
 from inspector.photos import Array
-from inspector.progress import counting
+from inspector.support.errors import InspectorError
+from inspector.support.progress import with_progress
 
 MOST_WANTED = 120  # older requests have scrolled out of view
 MOST_KEPT = 1000
@@ -143,7 +143,7 @@ class _Tiles(QAbstractListModel):
             batch = [t for t in self._wanted.values() if t.key not in self.icons][-MOST_WANTED:]
             side = round(self._view.iconSize().width() * self._view.devicePixelRatio())
             self._wanted.clear()
-            self._job.start(lambda report: _read(counting(report, "", batch), side))
+            self._job.start(lambda report: _read(with_progress(report, "", batch), side))
 
     def _arrive(self, item: tuple[Hashable, Array | None]) -> None:
         key, pixels = item

@@ -6,12 +6,13 @@ import pyqtgraph
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from inspector import overlay, photos, wording
+from inspector import photos, wording
 from inspector.evaluation.trends import Chart, Trends
 from inspector.gui import theme
 from inspector.gui.widgets.basics import column, label, row, set_tone, still_plot
 from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.photos import Array
+from inspector.reports import overlay
 
 SPREAD = 0.025  # of the part's long side, around each defect
 

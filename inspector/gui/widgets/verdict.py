@@ -6,10 +6,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from inspector import overlay, wording
+from inspector import wording
 from inspector.detection.verdict import Result
 from inspector.gui import theme
 from inspector.gui.widgets.basics import column, label, row, set_tone
+from inspector.reports import overlay
 
 
 class Banner(QFrame):

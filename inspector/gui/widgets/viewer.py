@@ -10,8 +10,8 @@ from inspector.detection.verdict import Result
 from inspector.gui.widgets.basics import boxed, button, column, label, on_key, row
 from inspector.gui.widgets.photo_view import Mode, PhotoView, Picture
 from inspector.gui.widgets.verdict import Legend
-from inspector.models import STANDARD
 from inspector.project import Project
+from inspector.settings.models import STANDARD
 
 MODES: tuple[Mode, ...] = ("overlay", "photo", "residual", "mask")
 

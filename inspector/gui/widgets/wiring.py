@@ -15,12 +15,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inspector.errors import InspectorError
 from inspector.gui import preferences
 from inspector.gui.widgets.basics import button, label, row, set_tone
 from inspector.gui.widgets.dialogs import Dialog
 from inspector.line import Broker, LineSettings
 from inspector.line.settings import PASSWORD_VARIABLE
+from inspector.support.errors import InspectorError
 
 TEXTS = {  # by the name of the preference: the caption, and what an empty field shows
     "source": ("", ""),

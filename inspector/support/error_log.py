@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from inspector.errors import InspectorError, is_out_of_memory
+from inspector.support.errors import InspectorError, is_out_of_memory
 
 FOLDER_VARIABLE = "INSPECTOR_LOGS"
 LOG_BYTES, OLD_LOGS = 1_000_000, 3

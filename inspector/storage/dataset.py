@@ -9,14 +9,14 @@ from sqlite3 import Connection
 from typing import TypeVar
 
 from inspector import photos
-from inspector.errors import InspectorError, PhotoError
-from inspector.photos import Array, Size, Stamp
-from inspector.progress import OnProgress, working
+from inspector.photos import Array, FileReference, Size
 from inspector.storage import batches
 from inspector.storage.database import as_text
 from inspector.storage.files import PHOTOS, move_in
+from inspector.support.errors import InspectorError, PhotoError
+from inspector.support.progress import OnProgress, map_with_progress
 
-Source = TypeVar("Source", bound=str | Stamp)  # a file as it is now, or as it was inspected
+Source = TypeVar("Source", bound=str | FileReference)  # a file as it is now, or as it was inspected
 
 IN_BOTH = "The same photo is used in {}, and no photo may be in both."
 
@@ -42,7 +42,7 @@ class Photo:
 
 
 @dataclass
-class Intake:
+class ImportSummary:
     """What became of the files that were offered."""
 
     added: list[Photo] = field(default_factory=list)
@@ -86,7 +86,7 @@ def copy_in(
         except PhotoError as error:
             return str(error)
 
-    copies = working(on_progress, "Adding photos", copy, list(labels))
+    copies = map_with_progress(on_progress, "Adding photos", copy, list(labels))
     return dict(zip(labels, copies, strict=True))
 
 
@@ -95,13 +95,13 @@ def admit(
     project: Path,
     copies: Mapping[Source, Photo | str],
     may_change_role: Container[str | None] = (),
-) -> Intake:
+) -> ImportSummary:
     """Decide which of the copies are new, and may have the role that they ask for."""
-    intake, known, trained_on = Intake(), every(sql, project), in_versions(sql)
+    summary, known, trained_on = ImportSummary(), every(sql, project), in_versions(sql)
     offered: dict[str, list[tuple[str, Photo]]] = {}
     for source, copy in copies.items():
         if isinstance(copy, str):
-            intake.refused[_path(source)] = copy
+            summary.refused[_path(source)] = copy
         else:
             offered.setdefault(copy.id, []).append((_path(source), copy))
     for key, same in offered.items():
@@ -116,22 +116,25 @@ def admit(
         elif photo.label and (batch or key in trained_on):
             reason = IN_BOTH.format("training")
         if reason:
-            intake.refused |= {path: reason for path, _ in same}
+            summary.refused |= {path: reason for path, _ in same}
         elif (label or batch) and label == photo.label:
-            intake.duplicates += len(same)
+            summary.duplicates += len(same)
         else:
-            intake.added.append(photo)
-            intake.duplicates += len(same) - 1
-    return intake
+            summary.added.append(photo)
+            summary.duplicates += len(same) - 1
+    return summary
 
 
-def _path(source: str | Stamp) -> str:
-    return source.file if isinstance(source, Stamp) else source
+def _path(source: str | FileReference) -> str:
+    return source.file if isinstance(source, FileReference) else source
 
 
-def _copy(source: str | Stamp, label: str | None, workspace: Path) -> Photo:
-    data = source.read_bytes() if isinstance(source, Stamp) else photos.read_bytes(source)
-    pixels, path = photos.decode(data), Path(source.name if isinstance(source, Stamp) else source)
+def _copy(source: str | FileReference, label: str | None, workspace: Path) -> Photo:
+    data = source.read_bytes() if isinstance(source, FileReference) else photos.read_bytes(source)
+    pixels, path = (
+        photos.decode(data),
+        Path(source.name if isinstance(source, FileReference) else source),
+    )
     digest = hashlib.sha256(repr(pixels.shape).encode())
     digest.update(pixels.data)
     suffix = path.suffix.lower()
@@ -144,18 +147,22 @@ def _copy(source: str | Stamp, label: str | None, workspace: Path) -> Photo:
     )
 
 
-def keep(sql: Connection, project: Path, intake: Intake, batch_name: str | None = None) -> None:
+def keep(
+    sql: Connection, project: Path, summary: ImportSummary, batch_name: str | None = None
+) -> None:
     """Move the added photos from the workspace into the project, and record them."""
-    batch = batches.open_batch(sql, batch_name) if intake.added and batch_name is not None else None
+    batch = (
+        batches.open_batch(sql, batch_name) if summary.added and batch_name is not None else None
+    )
     moves = {}
-    for place, photo in enumerate(intake.added):
+    for place, photo in enumerate(summary.added):
         ((file,),) = sql.execute(
             "INSERT INTO photos VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
             "SET batch = excluded.batch, label = excluded.label RETURNING file",
             (photo.id, photo.file.name, photo.name, *photo.size, photo.white, batch, photo.label),
         ).fetchall()
         kept = project / PHOTOS / Path(file).name
-        intake.added[place] = replace(photo, file=kept, batch=batch_name)
+        summary.added[place] = replace(photo, file=kept, batch=batch_name)
         if file == photo.file.name:
             moves[photo.file] = kept
     move_in(moves)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from inspector.detection import residuals, scene
-from inspector.detection.crop import Window, cut, reduced
+from inspector.detection.crop import CropArea, cut, reduced
 from inspector.detection.curve import Curve, curves_for
 from inspector.detection.geometry import grow, hull, rescale, sample
 from inspector.detection.light import Light, LightLimits
@@ -31,14 +31,14 @@ ALWAYS, SOMETIMES = 0.9, 0.1  # shares of the good parts
 
 
 @dataclass(frozen=True)
-class Setup:
+class SceneSetup:
     """What training learned about the view."""
 
     thumbnail_size: Size
     has_background: bool
     light: LightLimits
     template: Template | None  # None where good photos share no layout, as with cloth
-    window: Window
+    crop_area: CropArea
     parts: int  # more than 1 where every good photo shows that many loose parts
 
     @property
@@ -49,21 +49,21 @@ class Setup:
     @property
     def grid(self) -> Size:
         """The crop's size in cells."""
-        return self.window.grid[0], self.window.grid[1] * self.tiles
+        return self.crop_area.grid[0], self.crop_area.grid[1] * self.tiles
 
     def reduce(self, photo: Array) -> Array:
         """The photo, with no more pixels than its thumbnail and its crop can use."""
-        finest = rescale(self.thumbnail_size, size_of(photo)) @ self.window.to_template
+        finest = rescale(self.thumbnail_size, size_of(photo)) @ self.crop_area.to_template
         return reduced(photo, finest / LARGEST_ZOOM)
 
     def placements(self, poses: Sequence[Array], size: Size) -> tuple[Array, ...]:
         """For each tile, from its cells to the pixels of a picture of the frame at `size`."""
-        from_cells = self.window.to_template @ rescale(self.window.grid, self.window.size)
+        from_cells = self.crop_area.to_template @ rescale(self.crop_area.grid, self.crop_area.size)
         return tuple(rescale(self.thumbnail_size, size) @ pose @ from_cells for pose in poses)
 
 
 @dataclass(frozen=True)
-class Lit:
+class Illumination:
     """A scene whose light has been understood."""
 
     scene: scene.Scene
@@ -84,8 +84,8 @@ class Lit:
 
 
 @dataclass(frozen=True)
-class Staged:
-    lit: Lit
+class AlignedCrop:
+    illumination: Illumination
     parts: int  # found, where several loose ones are expected; otherwise 1
     poses: tuple[Array, ...]  # for each tile, from the template to the thumbnail
     placements: tuple[Array, ...]  # and from its cells to the photo's pixels
@@ -93,35 +93,47 @@ class Staged:
     weight: Array  # (rows, columns): how far each cell counts as part, 0 to 1
 
 
-def read_light(network: Network, limits: LightLimits, has_background: bool, seen: Array) -> Lit:
+def read_light(
+    network: Network, limits: LightLimits, has_background: bool, seen: Array
+) -> Illumination:
     return _settled(network, limits, _glance(network, limits, has_background, seen))
 
 
 def _glance(
     network: Network, limits: LightLimits, background: bool, seen: Array, gain: Array | None = None
-) -> Lit:
-    view = scene.look(network, seen, background, gain)
-    measured = residuals.measure(view)
+) -> Illumination:
+    framing = scene.look(network, seen, background, gain)
+    measured = residuals.measure(framing)
     light = limits.compare(measured)
     found = residuals.gain_of(light.correction, size_of(seen))
-    return Lit(view, light, found, measured.clipped, background)
+    return Illumination(framing, light, found, measured.clipped, background)
 
 
-def _settled(network: Network, limits: LightLimits, lit: Lit) -> Lit:
+def _settled(network: Network, limits: LightLimits, illumination: Illumination) -> Illumination:
     """The network is blind to an even light by construction, but to other changes by training."""
-    unforeseen = np.abs([*lit.light.correction[1:], *lit.light.background / 2]).max()
+    unforeseen = np.abs(
+        [*illumination.light.correction[1:], *illumination.light.background / 2]
+    ).max()
     if unforeseen <= SECOND_LOOK:
-        return lit
-    return _glance(network, limits, lit.has_background, lit.scene.seen, lit.whole_gain)
+        return illumination
+    return _glance(
+        network,
+        limits,
+        illumination.has_background,
+        illumination.scene.seen,
+        illumination.whole_gain,
+    )
 
 
-def _try_curves(network: Network, setup: Setup, lit: Lit) -> tuple[Lit, Curve | None]:
+def _try_curves(
+    network: Network, setup: SceneSetup, illumination: Illumination
+) -> tuple[Illumination, Curve | None]:
     """The scene without a curve, if one explains the part clearly better than a factor does."""
-    first, best, chosen = lit.light, lit, None
+    first, best, chosen = illumination.light, illumination, None
     if first.tint_excess < UNEXPLAINED or (first.background_excess or 0) < 1:
-        return lit, None
-    for curve in curves_for(lit.scene):
-        other = _glance(network, setup.light, True, curve.undo(lit.scene.seen))
+        return illumination, None
+    for curve in curves_for(illumination.scene):
+        other = _glance(network, setup.light, True, curve.undo(illumination.scene.seen))
         if other.light.after(first).tint_excess > PROMISING * first.tint_excess:
             continue
         other = _settled(network, setup.light, other)
@@ -132,52 +144,61 @@ def _try_curves(network: Network, setup: Setup, lit: Lit) -> tuple[Lit, Curve | 
     return best, chosen
 
 
-def stage(network: Network, setup: Setup, photo: Array) -> Staged:
+def preprocess(network: Network, setup: SceneSetup, photo: Array) -> AlignedCrop:
     """`photo` is BGR bytes of any size."""
     size, photo = size_of(photo), setup.reduce(photo)
     thumbnail = scene.thumbnail(photo, setup.thumbnail_size)
-    lit = read_light(network, setup.light, setup.has_background, thumbnail)
-    lit, curve = _try_curves(network, setup, lit)
+    illumination = read_light(network, setup.light, setup.has_background, thumbnail)
+    illumination, curve = _try_curves(network, setup, illumination)
     if curve:
         photo = cv2.LUT(photo, curve.undo_bytes())
-    masks = scene.pieces(lit.scene.mask, setup.parts) if setup.parts > 1 else [lit.scene.mask]
-    chosen = islice(cycle(masks or [lit.scene.mask]), setup.tiles)
+    masks = (
+        scene.pieces(illumination.scene.mask, setup.parts)
+        if setup.parts > 1
+        else [illumination.scene.mask]
+    )
+    chosen = islice(cycle(masks or [illumination.scene.mask]), setup.tiles)
     tiles = [
-        _tile(setup, lit, mask if setup.tiles > 1 else lit.scene.mask, photo) for mask in chosen
+        _tile(setup, illumination, mask if setup.tiles > 1 else illumination.scene.mask, photo)
+        for mask in chosen
     ]
     poses, crops, weights = zip(*tiles, strict=True)
     placements = setup.placements(poses, size)
-    return Staged(lit, len(masks), poses, placements, np.vstack(crops), np.vstack(weights))
+    return AlignedCrop(
+        illumination, len(masks), poses, placements, np.vstack(crops), np.vstack(weights)
+    )
 
 
-def _tile(setup: Setup, lit: Lit, part: Array, photo: Array) -> tuple[Array, Array, Array]:
+def _tile(
+    setup: SceneSetup, illumination: Illumination, part: Array, photo: Array
+) -> tuple[Array, Array, Array]:
     """One part's pose, crop and weight."""
-    small, window, pose = setup.thumbnail_size, setup.window, np.eye(3)
+    small, crop_area, pose = setup.thumbnail_size, setup.crop_area, np.eye(3)
     if setup.template is not None:
-        pose = setup.template.locate(lit.relief * (part > 0), part)
+        pose = setup.template.locate(illumination.relief * (part > 0), part)
         usual = sample(setup.template.mask, np.linalg.inv(pose), small)
         # A missing piece is not in the found mask, so also look where good parts have material.
         part = np.maximum(part, np.maximum(usual > ALWAYS, hull(part) * (usual > SOMETIMES)))
-    to_thumbnail = pose @ window.to_template
+    to_thumbnail = pose @ crop_area.to_template
 
-    crop = cut(photo, rescale(small, size_of(photo)) @ to_thumbnail, window.size)
+    crop = cut(photo, rescale(small, size_of(photo)) @ to_thumbnail, crop_area.size)
     rim = grow(part, RIM)
     if setup.has_background:
-        crop = _restore(crop, lit, rim, to_thumbnail)
-    inspected = sample(rim, to_thumbnail, window.size)
-    coverage = cv2.resize(inspected, window.grid, interpolation=cv2.INTER_AREA)
+        crop = _restore(crop, illumination, rim, to_thumbnail)
+    inspected = sample(rim, to_thumbnail, crop_area.size)
+    coverage = cv2.resize(inspected, crop_area.grid, interpolation=cv2.INTER_AREA)
     return pose, crop, np.minimum(1, 2.5 * coverage)
 
 
-def _restore(crop: Array, lit: Lit, rim: Array, to_thumbnail: Array) -> Array:
+def _restore(crop: Array, illumination: Illumination, rim: Array, to_thumbnail: Array) -> Array:
     """Undo the light, and fade the belt into the background as it was trained.
 
     Beyond the rim all of it goes. On the rim, only marks that the belt also shows elsewhere do.
     """
-    covers = cv2.merge([cv2.GaussianBlur(grow(rim, 1), (5, 5), 1), lit.scene.mask, rim])
+    covers = cv2.merge([cv2.GaussianBlur(grow(rim, 1), (5, 5), 1), illumination.scene.mask, rim])
     fields = (
-        1 / lit.whole_gain,
-        cv2.convertScaleAbs(lit.scene.expected),
+        1 / illumination.whole_gain,
+        cv2.convertScaleAbs(illumination.scene.expected),
         cv2.convertScaleAbs(covers, alpha=255),
     )
     factor, expected, covers = (sample(f, to_thumbnail, size_of(crop), True) for f in fields)

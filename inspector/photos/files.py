@@ -1,4 +1,4 @@
-"""Find photo files, read them, and bring their pixels to a size and a bit depth."""
+"""Finds, reads and writes photo files."""
 
 import hashlib
 import os
@@ -9,15 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
-import numpy as np
 
-from inspector.decoding import KINDS, NO_MEMORY, RAW, check
-from inspector.decoding import Array as Array
-from inspector.decoding import decode as decode
-from inspector.errors import InspectorError, PhotoError
+from inspector.photos.decoding import KINDS, NO_MEMORY, RAW, Array, check, decode
+from inspector.support.errors import InspectorError, PhotoError
 
 PathLike = str | os.PathLike[str]
-Size = tuple[int, int]  # width, height
 
 SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".bmp", ".tif", ".tiff", ".webp"),
@@ -37,8 +33,6 @@ UNREADABLE_SUFFIXES = (
 CLUTTER_FOLDERS = ("__macosx", "@eadir", "$recycle.bin", "system volume information")
 MAX_MEGABYTES = 1100
 CHECKED_FIRST = 20e6  # bytes; a larger file is not read before its header is known to be in order
-LARGE_HALF = 500  # pixels along the short side
-WHITES = (1023, 4095, 16383, 65535)  # of the bit depths that cameras store in 16 bits
 
 
 def each_path(sources: PathLike | Iterable[PathLike]) -> list[str]:
@@ -129,7 +123,7 @@ def read(path: PathLike) -> Array:
 
 
 @dataclass(frozen=True)
-class Stamp:
+class FileReference:
     """A file as it was at one time. A camera may since have saved another photo under its name."""
 
     file: str  # absolute
@@ -137,11 +131,11 @@ class Stamp:
     name: str  # the original one, if `file` is a copy
 
     @classmethod
-    def of(cls, path: PathLike, data: bytes) -> "Stamp":
+    def of(cls, path: PathLike, data: bytes) -> "FileReference":
         return cls(os.path.abspath(path), hashlib.sha256(data).hexdigest(), os.path.basename(path))
 
     def read_bytes(self) -> bytes:
-        if Stamp.of(self.file, data := read_bytes(self.file)).digest != self.digest:
+        if FileReference.of(self.file, data := read_bytes(self.file)).digest != self.digest:
             raise PhotoError("The file has changed since it was inspected.")
         return data
 
@@ -153,59 +147,3 @@ def write(path: Path, picture: Array) -> None:
     """Save in the format that the suffix names."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(cv2.imencode(path.suffix, picture)[1].tobytes())
-
-
-def white_level(photo: Array) -> int:
-    """The largest value of the shallowest usual bit depth that holds the photo."""
-    if photo.dtype == np.uint8:
-        return 255
-    peak = int(photo.max())
-    return next(white for white in WHITES if peak <= white)
-
-
-def likeliest_white(photo: Array, usual_level: float) -> int:
-    """For 16 bits where training had 8: the depth that holds it and gives the usual brightness."""
-    if photo.dtype == np.uint8:
-        return 255
-    level, lowest = float(photo[::8, ::8].mean()) + 1, white_level(photo)
-    fitting = [white for white in WHITES if white >= lowest]
-    return min(fitting, key=lambda white: abs(np.log(255 * level / white / (usual_level + 0.1))))
-
-
-def to_bytes(photo: Array, white: int) -> Array:
-    """The photo as uint8. Values that do not fit under `white` are on the full 16-bit scale."""
-    if photo.dtype == np.uint8:
-        return photo
-    return cv2.convertScaleAbs(photo, alpha=255 / (white if photo.max() <= white else 65535))
-
-
-def size_of(picture: Array) -> Size:
-    return picture.shape[1], picture.shape[0]
-
-
-def halve_towards(picture: Array, size: Size) -> Array:
-    """Halve the picture, which is fast, for as long as it stays at least as large as `size`.
-
-    A large picture loses the last pixel of an odd side, which is under a thousandth of it.
-    """
-    while picture.shape[1] >= 2 * max(1, size[0]) and picture.shape[0] >= 2 * max(1, size[1]):
-        half = picture.shape[1] // 2, picture.shape[0] // 2
-        if min(half) > LARGE_HALF:  # an odd side is ten times slower
-            picture = picture[: 2 * half[1], : 2 * half[0]]
-        picture = cv2.resize(picture, half, interpolation=cv2.INTER_AREA)
-    return picture
-
-
-def resize(picture: Array, size: Size) -> Array:
-    return cv2.resize(halve_towards(picture, size), size, interpolation=cv2.INTER_AREA)
-
-
-def limited(size: Size, longest: int) -> Size:
-    """The size, scaled down if a side is longer than `longest`."""
-    scale = min(1, longest / max(size))
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-
-
-def for_display(photo: Array, longest: int = 4096) -> Array:
-    """BGR bytes for people to look at."""
-    return resize(to_bytes(photo, white_level(photo)), limited(size_of(photo), longest))

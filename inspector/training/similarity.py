@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from inspector.detection import heat
+from inspector.detection import heatmap
 from inspector.photos import Array
 from inspector.training.calibrate import strays
-from inspector.training.shelf import Shelf
+from inspector.training.feature_cache import FeatureCache
 
 COMPARED_CELLS = 32_000  # of other photos, held in memory
 FEWEST_COMPARED = 12  # photos
@@ -20,36 +20,40 @@ AT_ONCE = 12  # photos that are set against those in one pass
 ODD = 2.2  # robust deviations; a needless look costs less than a learned defect
 OTHER_PART = 5  # the rank of the neighbour that is taken to show another part
 USUAL_STEP = 1.15  # of the nearest neighbour's distance, up to which that one lies anyway
-MOST_FLATTERY = 1.3  # a few photos each of many variants look the same from here
+MOST_DUPLICATE_BIAS = 1.3  # a few photos each of many variants look the same from here
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Similarity:
     odd: list[int]
     # Where parts were photographed several times, a photo kept aside has a twin that was fitted.
     # A new part then scores this many times higher.
-    flattery: float
+    duplicate_bias: float
 
 
-def compare(shelf: Shelf, weights: Sequence[Array], count: int, random: Generator) -> Likeness:
+def compare(
+    cache: FeatureCache, weights: Sequence[Array], count: int, random: Generator
+) -> Similarity:
     """The first `count` photos on the shelf, each place with the same place in the others."""
     room = max(FEWEST_COMPARED, COMPARED_CELLS // weights[0].size)
     compared = np.sort(random.permutation(count)[:room])
-    others = _stacked(shelf, compared)
+    others = _stacked(cache, compared)
     squares, scores, steps = np.einsum("yxpc,yxpc->yxp", others, others), [], []
     for numbers in np.array_split(np.arange(count), -(-count // AT_ONCE)):
-        own = _stacked(shelf, numbers)
+        own = _stacked(cache, numbers)
         aparts = np.einsum("yxpc,yxpc->pyx", own, own)[..., None] + squares
         aparts -= 2 * np.moveaxis(own @ others.mT, 2, 0)
         for number, apart in zip(numbers, aparts, strict=True):
             apart = apart[..., compared != number].clip(min=1e-6)
-            scores.append(heat.score_of(heat.smooth(np.sqrt(apart.min(axis=-1)), weights[number])))
+            scores.append(
+                heatmap.score_of(heatmap.smooth(np.sqrt(apart.min(axis=-1)), weights[number]))
+            )
             whole = np.sort(np.tensordot(weights[number] + 1e-6, apart))
             steps.append(np.sqrt(whole[OTHER_PART - 1] / whole[0]))
     odd = np.flatnonzero(strays(np.clip(scores, 1e-3, None), ODD)).tolist()
-    return Likeness(odd, float(np.clip(np.median(steps) / USUAL_STEP, 1, MOST_FLATTERY)))
+    return Similarity(odd, float(np.clip(np.median(steps) / USUAL_STEP, 1, MOST_DUPLICATE_BIAS)))
 
 
-def _stacked(shelf: Shelf, numbers: Array) -> Array:
+def _stacked(cache: FeatureCache, numbers: Array) -> Array:
     """(rows, columns, photos, channels)."""
-    return np.stack([shelf[number] for number in numbers], axis=2, dtype=np.float32)
+    return np.stack([cache[number] for number in numbers], axis=2, dtype=np.float32)

@@ -50,7 +50,7 @@ class Region:
 
 
 @dataclass(frozen=True)
-class Heat:
+class Heatmap:
     """A residual map in a form small enough to keep for thousands of photos."""
 
     cells: Array  # (rows, columns), on the score's scale

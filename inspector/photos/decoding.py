@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from inspector import jpeg, unwritten
-from inspector.errors import PhotoError, is_out_of_memory
+from inspector.photos import jpeg, unwritten
+from inspector.support.errors import PhotoError, is_out_of_memory
 
 Array = NDArray[Any]
 

@@ -12,9 +12,9 @@ from torch.nn import functional
 from inspector.detection.crop import CELL
 from inspector.settings import PIXELS_PER_CELL, Settings
 from inspector.training import devices, loop
-from inspector.training.family import lessons
-from inspector.training.family.networks import Autoencoder
-from inspector.training.shelf import Shelf
+from inspector.training.feature_cache import FeatureCache
+from inspector.training.pixel_models import objectives
+from inspector.training.pixel_models.networks import Autoencoder
 
 EVEN_SHARE = 0.3  # of the mean error: what every place is allowed beyond its own usual error
 MOST_MEASURED = 160  # pictures, for the usual error
@@ -92,23 +92,25 @@ class PixelNetwork(nn.Module):
 
 
 def train_pixels(
-    shelf: Shelf,
+    cache: FeatureCache,
     fitted: Sequence[int],
-    kept_aside: Sequence[int],
+    validation: Sequence[int],
     settings: Settings,
-    course: loop.Course,
+    fit_settings: loop.FitSettings,
     random: Generator,
 ) -> PixelNetwork:
-    """`fitted` and `kept_aside` are places on the shelf."""
+    """`fitted` and `validation` are places in the cache."""
     device = devices.device()
-    frame = Frame(shelf.shape[0], shelf.shape[1], settings["polar"]).to(device)
+    frame = Frame(cache.shape[0], cache.shape[1], settings["polar"]).to(device)
 
     def cells(places: Sequence[int]) -> Tensor:
-        return torch.from_numpy(np.stack([shelf[place] for place in places])).to(device).float()
+        return torch.from_numpy(np.stack([cache[place] for place in places])).to(device).float()
 
-    material = lessons.Material(lambda places: frame.picture(cells(places)), fitted, kept_aside)
+    material = objectives.Material(lambda places: frame.picture(cells(places)), fitted, validation)
     network = PixelNetwork(
-        frame, lessons.train(material, settings, course, random), lessons.error_of(settings)
+        frame,
+        objectives.train(material, settings, fit_settings, random),
+        objectives.error_of(settings),
     )
     # Edges and glints are never rebuilt well, and would otherwise outweigh any defect.
     measured = random.permutation(fitted)[:MOST_MEASURED].tolist()

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from inspector.detection.heat import Region, regions_of
+from inspector.detection.heatmap import Region, regions_of
 
 
 @given(arrays(np.float32, (9, 11), elements=st.integers(0, 5), fill=st.nothing()))

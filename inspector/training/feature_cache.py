@@ -8,7 +8,7 @@ import numpy as np
 from inspector.photos import Array
 
 
-class Shelf:
+class FeatureCache:
     """Arrays of one shape in one file, as float16."""
 
     def __init__(self, file: IO[bytes]) -> None:

@@ -11,27 +11,32 @@ from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
 WARM_UP = 0.15  # of the steps
-FIRST_HEIGHT = 0.04  # of the peak rate
+FIRST_RATE_FACTOR = 0.04  # of the peak rate
 MOMENTUM = 0.9
 ROUNDS, QUINTIC = 4, (3.4445, -4.775, 2.0315)  # of the Newton-Schulz iteration, as published
 
 
 @dataclass(frozen=True)
-class Rates:
+class LearningRates:
     """The peaks of the cycle."""
 
     adam: float
     muon: float | None = None  # for the weights of linear layers and full convolutions
 
 
-class Descent:
+class Optimiser:
     """Muon (Jordan et al., 2024) reaches AdamW's loss in a third of the steps.
 
     Torch's own takes no convolutions and always works in 16 bits, which many processors lack.
     """
 
     def __init__(
-        self, network: nn.Module, rates: Rates, decay: float, steps: int, precision: torch.dtype
+        self,
+        network: nn.Module,
+        rates: LearningRates,
+        decay: float,
+        steps: int,
+        precision: torch.dtype,
     ) -> None:
         self.weights = list(network.parameters())
         self._rates, self._decay, self._precision = rates, decay, precision
@@ -48,18 +53,18 @@ class Descent:
         self._others: list[Tensor] = [weight for weight in self.weights if weight not in matrices]
         self._averages = [[torch.zeros_like(w) for w in self._others] for _ in range(2)]
         self._counts = [weight.new_zeros(()) for weight in self._others]
-        self._heights = map(_height, (step / max(1, steps - 1) for step in range(steps)))
+        self._rate_factors = map(_rate_factor, (step / max(1, steps - 1) for step in range(steps)))
 
     @torch.no_grad()
-    def step(self, slopes: Sequence[Tensor], each: Callable[..., Iterator[Any]] = map) -> None:
+    def step(self, gradients: Sequence[Tensor], each: Callable[..., Iterator[Any]] = map) -> None:
         """`slopes` are in the order of `weights`. `each` is a `map`, perhaps over threads."""
-        for weight, slope in zip(self.weights, slopes, strict=True):
+        for weight, gradient in zip(self.weights, gradients, strict=True):
             # The fused optimiser takes it for granted that both are laid out alike.
-            alike = slope.stride() == weight.stride()
-            weight.grad = slope if alike else torch.empty_like(weight).copy_(slope)
+            alike = gradient.stride() == weight.stride()
+            weight.grad = gradient if alike else torch.empty_like(weight).copy_(gradient)
         nn.utils.clip_grad_norm_(self.weights, 1.0)
-        height = next(self._heights)
-        list(each(partial(self._step_stack, height), self._stacks))
+        rate_factor = next(self._rate_factors)
+        list(each(partial(self._step_stack, rate_factor), self._stacks))
         # The optimiser's class would load torch's compiler, which takes about a second.
         adamw(
             self._others,
@@ -68,8 +73,8 @@ class Descent:
             self._averages[1],
             [],
             self._counts,
-            lr=height * self._rates.adam,
-            beta1=0.95 - 0.1 * height,
+            lr=rate_factor * self._rates.adam,
+            beta1=0.95 - 0.1 * rate_factor,
             beta2=0.999,
             eps=1e-8,
             weight_decay=self._decay,
@@ -79,21 +84,24 @@ class Descent:
         )
 
     @torch.no_grad()
-    def _step_stack(self, height: float, pair: tuple[list[Tensor], Tensor]) -> None:
+    def _step_stack(self, rate_factor: float, pair: tuple[list[Tensor], Tensor]) -> None:
         stack, momenta = pair
-        slopes = torch.stack([_wide(weight.grad) for weight in stack])  # type: ignore[arg-type]
-        ahead = slopes.lerp_(momenta.lerp_(slopes, 1 - MOMENTUM), MOMENTUM)
-        length, kept = height * (self._rates.muon or 0), 1 - height * self._rates.adam * self._decay
+        gradients = torch.stack([_wide(weight.grad) for weight in stack])  # type: ignore[arg-type]
+        ahead = gradients.lerp_(momenta.lerp_(gradients, 1 - MOMENTUM), MOMENTUM)
+        length, kept = (
+            rate_factor * (self._rates.muon or 0),
+            1 - rate_factor * self._rates.adam * self._decay,
+        )
         for weight, step in zip(stack, _orthogonal(ahead.to(self._precision)), strict=True):
             tall = len(weight) / weight[0].numel()
             step = (step.mT if tall > 1 else step).reshape(weight.shape)
             weight.mul_(kept).sub_(step, alpha=length * max(1, tall) ** 0.5)
 
 
-def _height(done: float) -> float:
+def _rate_factor(done: float) -> float:
     """The share of the peak rate: up half a cosine, and down a longer one to 0."""
     if done < WARM_UP:
-        return 1 - (1 - FIRST_HEIGHT) * math.cos(math.pi / 2 * done / WARM_UP) ** 2
+        return 1 - (1 - FIRST_RATE_FACTOR) * math.cos(math.pi / 2 * done / WARM_UP) ** 2
     return math.cos(math.pi / 2 * (done - WARM_UP) / (1 - WARM_UP)) ** 2
 
 

@@ -11,7 +11,7 @@ Answer = TypeVar("Answer")
 WORKERS = 2  # each holds a photo in memory, and the networks spread over any further cores
 
 
-def overlapped(
+def parallel_map(
     work: Callable[[Item], Answer], items: Iterable[Item], workers: int = WORKERS
 ) -> Generator[Answer, None, None]:
     """Like `map`, but the next few items are worked on while the caller deals with an answer."""

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from inspector.detection.heat import defect_mask
+from inspector.detection.heatmap import defect_mask
 from inspector.detection.verdict import OUTLINED, Result
 from inspector.photos import Array, size_of
 
@@ -51,9 +51,9 @@ def laid_over(photo: Array, residual_map: Array, threshold: float) -> Array:
 
 def heatmap(photo: Array, result: Result) -> Array:
     """The photo (BGR bytes) with its residual laid over it."""
-    if result.finding is None or result.finding.obstacle:  # such a map would mislead
+    if result.finding is None or result.finding.recapture_reason:  # such a map would mislead
         return photo
-    residual_map = result.finding.heat.render(size_of(photo))
+    residual_map = result.finding.heatmap.render(size_of(photo))
     picture = laid_over(photo, residual_map, result.threshold)
     if result.verdict in OUTLINED:
         outlines = defect_outlines(residual_map, result.threshold)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from operator import length_hint
 from typing import TypeVar
 
-from inspector.overlap import WORKERS, overlapped
+from inspector.support.parallel import WORKERS, parallel_map
 
 T = TypeVar("T")
 Answer = TypeVar("Answer")
@@ -23,7 +23,7 @@ class Progress:
     fraction: float  # of the whole job, 0 to 1
     seconds_left: float | None = None
     loss: float | None = None  # while a network trains
-    kept_aside_loss: float | None = None  # on good photos that the network does not fit
+    validation_loss: float | None = None  # on good photos that the network does not fit
 
     def __str__(self) -> str:
         if self.seconds_left is None:
@@ -53,7 +53,7 @@ class Tracker:
         stage: str,
         done: float = 0.0,
         loss: float | None = None,
-        kept_aside_loss: float | None = None,
+        validation_loss: float | None = None,
     ) -> None:
         """Say that the share `done` of `stage` is finished."""
         costs = list(self._costs.values())
@@ -62,7 +62,7 @@ class Tracker:
         left = None
         if fraction >= SHARE_BEFORE_ESTIMATE:
             left = (time.monotonic() - self._start) * (1 - fraction) / fraction
-        self._receiver(Progress(stage, fraction, left, loss, kept_aside_loss))
+        self._receiver(Progress(stage, fraction, left, loss, validation_loss))
 
     def over(self, stage: str, items: Iterable[T], count: int = 0) -> Iterator[T]:
         """Yield `items` as the steps of `stage`. Those that have no length need their `count`."""
@@ -80,16 +80,16 @@ class Tracker:
         workers: int = WORKERS,
     ) -> Iterator[Answer]:
         """Yield the answers of `work`, which runs on several items at once."""
-        with closing(overlapped(work, items, workers)) as answers:  # none goes on after a cancel
+        with closing(parallel_map(work, items, workers)) as answers:  # none goes on after a cancel
             yield from self.over(stage, answers, count or length_hint(items))
 
 
-def counting(receiver: OnProgress, stage: str, items: Sequence[T]) -> Iterator[T]:
+def with_progress(receiver: OnProgress, stage: str, items: Sequence[T]) -> Iterator[T]:
     """`Tracker.over`, for a job with one stage."""
     return Tracker(receiver, {stage: 1}).over(stage, items)
 
 
-def working(
+def map_with_progress(
     receiver: OnProgress,
     stage: str,
     work: Callable[[T], Answer],

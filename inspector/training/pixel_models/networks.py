@@ -110,7 +110,9 @@ class Convolutional(Autoencoder):
         flat = channels * self.grid[1] * self.grid[2]
         self.top = Level(nn.Linear(flat, settings["code"]), settings)
         self.levels = nn.ModuleList([*self.halvings, self.top])
-        self.doubt = nn.Linear(flat, settings["code"]) if settings.model == "variational" else None
+        self.log_variance = (
+            nn.Linear(flat, settings["code"]) if settings.model == "variational" else None
+        )
         # A penalty means nothing on a code that can shrink while the decoder grows.
         bounded = settings.model in ("sparse", "contractive")
         self.bound = nn.Sigmoid() if bounded else nn.Identity()

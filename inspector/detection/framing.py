@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from inspector.detection.geometry import angle_of, sample, zoom_of
-from inspector.detection.spread import Spread
-from inspector.detection.stage import Setup, Staged
+from inspector.detection.normal_range import NormalRange
+from inspector.detection.preprocess import AlignedCrop, SceneSetup
 from inspector.photos import Array, size_of
 
 SHAPE_ROOM = 1.6  # a damaged outline also seems turned or zoomed
@@ -21,7 +21,7 @@ SHARPNESS_FLOOR = np.array([0.2, 0.35])  # log units
 
 
 @dataclass(frozen=True)
-class View:
+class Framing:
     position: Array  # (2,): the part's centre, in shares of the frame's width and height
     angle: float  # radians, clockwise; 0 for parts that may lie at any angle
     zoom: float  # the part's size over that of the template
@@ -35,29 +35,29 @@ class View:
     stray: float  # the share of what looks like the part that lies outside the crop
 
     @classmethod
-    def of(cls, staged: Staged, setup: Setup) -> "View":
-        scene, template = staged.lit.scene, setup.template
+    def of(cls, aligned: AlignedCrop, setup: SceneSetup) -> "Framing":
+        scene, template = aligned.illumination.scene, setup.template
         position, angle, hidden = np.zeros(2), 0.0, 0.0
-        zoom = float(np.mean([zoom_of(pose) for pose in staged.poses]))
+        zoom = float(np.mean([zoom_of(pose) for pose in aligned.poses]))
         if template is not None:
             frame = np.ones_like(scene.mask)
-            in_view = (sample(frame, pose, size_of(template.mask)) for pose in staged.poses)
+            in_view = (sample(frame, pose, size_of(template.mask)) for pose in aligned.poses)
             hidden = 1 - min(float(np.average(shown, weights=template.mask)) for shown in in_view)
         if template is not None and setup.parts == 1:  # loose parts have no place of their own
-            position = (staged.poses[0] @ (*template.centre, 1))[:2] / setup.thumbnail_size
-            angle = 0.0 if template.turns else angle_of(staged.poses[0])
+            position = (aligned.poses[0] @ (*template.centre, 1))[:2] / setup.thumbnail_size
+            angle = 0.0 if template.turns else angle_of(aligned.poses[0])
         level, contrast = level_and_contrast(scene.seen)
         area = float(scene.mask.mean())
         return cls(
             position,
             angle,
             zoom,
-            _sharpness(staged),
+            _sharpness(aligned),
             level,
             contrast,
             area,
             hidden,
-            stray_share(staged, setup),
+            stray_share(aligned, setup),
         )
 
 
@@ -67,23 +67,25 @@ def level_and_contrast(picture: Array) -> tuple[float, float]:
     return float(mean.mean()), float(deviation.mean())
 
 
-def stray_share(staged: Staged, setup: Setup) -> float:
-    mask, window = staged.lit.scene.mask, setup.window
+def stray_share(aligned: AlignedCrop, setup: SceneSetup) -> float:
+    mask, crop_area = aligned.illumination.scene.mask, setup.crop_area
     if setup.template is None or setup.template.whole_frame:
         return 0.0
     inside = np.zeros(mask.shape, np.uint8)
-    for pose in staged.poses:
-        inside |= sample(window.cover, np.linalg.inv(pose @ window.to_template), size_of(mask))
+    for pose in aligned.poses:
+        inside |= sample(
+            crop_area.cover, np.linalg.inv(pose @ crop_area.to_template), size_of(mask)
+        )
     return float(mask[inside == 0].sum() / (mask.sum() + 1e-9))
 
 
-def _sharpness(staged: Staged) -> Array:
-    grey = cv2.cvtColor(staged.crop, cv2.COLOR_BGR2GRAY).astype(np.float32)
+def _sharpness(aligned: AlignedCrop) -> Array:
+    grey = cv2.cvtColor(aligned.crop, cv2.COLOR_BGR2GRAY).astype(np.float32)
     soft = cv2.GaussianBlur(grey, (5, 5), 1)
     softer = cv2.blur(soft, (7, 7))
     fine, middle, coarse = (
-        cv2.resize(band * band, size_of(staged.weight), interpolation=cv2.INTER_AREA)
-        * staged.weight
+        cv2.resize(band * band, size_of(aligned.weight), interpolation=cv2.INTER_AREA)
+        * aligned.weight
         + 1e-4
         for band in (grey - soft, soft - softer, softer - cv2.blur(softer, (25, 25)))
     )
@@ -93,13 +95,13 @@ def _sharpness(staged: Staged) -> Array:
 
 
 @dataclass(frozen=True)
-class ViewLimits:
+class FramingLimits:
     """What good photos showed."""
 
-    position: Spread
-    angle: Spread
-    zoom: Spread
-    sharpness: Spread
+    position: NormalRange
+    angle: NormalRange
+    zoom: NormalRange
+    sharpness: NormalRange
     level: float  # the usual mean, in grey levels
     low_contrast: float
     low_area: float
@@ -107,15 +109,15 @@ class ViewLimits:
     most_stray: float
 
     @classmethod
-    def of(cls, good: Sequence[View]) -> "ViewLimits":
+    def of(cls, good: Sequence[Framing]) -> "FramingLimits":
         return cls(
-            Spread.of([view.position for view in good], POSITION_FLOOR),
-            Spread.of([view.angle for view in good], ANGLE_FLOOR, SHAPE_ROOM),
-            Spread.of([view.zoom for view in good], ZOOM_FLOOR, SHAPE_ROOM),
-            Spread.of([view.sharpness for view in good], SHARPNESS_FLOOR),
-            float(np.median([view.level for view in good])),
-            float(np.quantile([view.contrast for view in good], 0.15)),
-            float(np.quantile([view.area for view in good], 0.15)),
-            float(np.quantile([view.hidden for view in good], 0.98, method="lower")),
-            float(np.quantile([view.stray for view in good], 0.98, method="lower")),
+            NormalRange.of([framing.position for framing in good], POSITION_FLOOR),
+            NormalRange.of([framing.angle for framing in good], ANGLE_FLOOR, SHAPE_ROOM),
+            NormalRange.of([framing.zoom for framing in good], ZOOM_FLOOR, SHAPE_ROOM),
+            NormalRange.of([framing.sharpness for framing in good], SHARPNESS_FLOOR),
+            float(np.median([framing.level for framing in good])),
+            float(np.quantile([framing.contrast for framing in good], 0.15)),
+            float(np.quantile([framing.area for framing in good], 0.15)),
+            float(np.quantile([framing.hidden for framing in good], 0.98, method="lower")),
+            float(np.quantile([framing.stray for framing in good], 0.98, method="lower")),
         )

@@ -10,11 +10,11 @@ from torch.nn import functional
 
 from inspector.settings import Settings
 from inspector.training import loop
-from inspector.training.descent import Rates
-from inspector.training.family import errors
-from inspector.training.family.networks import Autoencoder, Convolutional, Level, Linear
+from inspector.training.optimiser import LearningRates
+from inspector.training.pixel_models import errors
+from inspector.training.pixel_models.networks import Autoencoder, Convolutional, Level, Linear
 
-RATES = Rates(adam=0.003)
+RATES = LearningRates(adam=0.003)
 BATCH_VALUES, SMALLEST_BATCH, LARGEST_BATCH = 200_000, 4, 64  # small pictures come many at once
 EXAMPLE_VALUES = 25_000_000  # held in memory for the mean picture and the principal components
 MOST_CHECKED = 16  # pictures kept aside
@@ -32,11 +32,11 @@ class Material:
 
     load: Callable[[Sequence[int]], Tensor]
     fitted: Sequence[int]
-    kept_aside: Sequence[int]
+    validation: Sequence[int]
 
 
 def train(
-    material: Material, settings: Settings, course: loop.Course, random: Generator
+    material: Material, settings: Settings, fit_settings: loop.FitSettings, random: Generator
 ) -> Autoencoder:
     values = material.load(material.fitted[:1]).numel()
     examples = material.load(
@@ -62,14 +62,14 @@ def train(
         codes, penalty = _encode(network, corrupt(pictures := batch(), settings), settings)
         return error(network.decode(codes), pictures).mean() / baseline + penalty
 
-    def kept_aside_loss() -> float:
-        pictures = material.load(material.kept_aside[: MOST_CHECKED * size // SMALLEST_BATCH])
+    def validation_loss() -> float:
+        pictures = material.load(material.validation[: MOST_CHECKED * size // SMALLEST_BATCH])
         return float(error(network(pictures), pictures).mean() / baseline)
 
     if isinstance(network, Convolutional) and settings.model == "stacked":
-        pretrain(network, batch, course.part(0, GREEDY_SHARE))
-        course = course.part(GREEDY_SHARE, 1)
-    loop.fit(network, [batch_loss], RATES, course, kept_aside_loss)
+        pretrain(network, batch, fit_settings.part(0, GREEDY_SHARE))
+        fit_settings = fit_settings.part(GREEDY_SHARE, 1)
+    loop.fit(network, [batch_loss], RATES, fit_settings, validation_loss)
     return network
 
 
@@ -102,8 +102,8 @@ def jacobian_size(network: Autoencoder, pictures: Tensor) -> tuple[Tensor, Tenso
     pictures = pictures.detach().requires_grad_()
     codes = network.encode(pictures)
     probe = torch.randn_like(codes).sign()
-    (slopes,) = torch.autograd.grad((codes * probe).sum(), pictures, create_graph=True)
-    return codes, (slopes * network.spread).square().sum() / codes.numel()
+    (gradients,) = torch.autograd.grad((codes * probe).sum(), pictures, create_graph=True)
+    return codes, (gradients * network.spread).square().sum() / codes.numel()
 
 
 def _encode(
@@ -115,9 +115,9 @@ def _encode(
         # A sigmoid that is stuck at its end has no slope, which the Jacobian alone would reward.
         stuck = (codes.float().logit(1e-6).abs() - FREE_LOGIT).relu().square().mean()
         return codes, settings["strength"] * JACOBIAN_WEIGHT * size + STUCK_WEIGHT * stuck
-    if isinstance(network, Convolutional) and network.doubt is not None:
+    if isinstance(network, Convolutional) and network.log_variance is not None:
         halved = network.halved(pictures)
-        means, logs = network.top.encode(halved), network.doubt(halved).clamp(-12, 6) - 3
+        means, logs = network.top.encode(halved), network.log_variance(halved).clamp(-12, 6) - 3
         divergence = (means.square() + logs.exp() - logs - 1).mean() / 2
         drawn = means + (logs / 2).exp() * torch.randn_like(means)
         return drawn, settings["strength"] * VARIATIONAL_WEIGHT * divergence
@@ -131,7 +131,9 @@ def _encode(
     return codes, settings["strength"] * KL_WEIGHT * divergence
 
 
-def pretrain(network: Convolutional, batch: Callable[[], Tensor], course: loop.Course) -> None:
+def pretrain(
+    network: Convolutional, batch: Callable[[], Tensor], fit_settings: loop.FitSettings
+) -> None:
     """Each level learns to rebuild what the levels before it give, while those stay as they are."""
     levels = [*network.halvings, network.top]
 
@@ -146,7 +148,7 @@ def pretrain(network: Convolutional, batch: Callable[[], Tensor], course: loop.C
             rebuilt = level.decode(level.encode(values * network.scale if top else values))
             return functional.mse_loss(rebuilt, values) / (values.square().mean() + 1e-9)
 
-        part = course.part(depth / len(levels), (depth + 1) / len(levels))
+        part = fit_settings.part(depth / len(levels), (depth + 1) / len(levels))
         loop.fit(level, [batch_loss], RATES, replace(part, steps=max(part.steps, 10)))
 
     for depth, level in enumerate(levels):

@@ -25,9 +25,9 @@ def ssim(rebuilt: Tensor, pictures: Tensor) -> Tensor:
     """One less the structural similarity of the brightness, plus the squared error for colour."""
 
     def local(values: Tensor) -> Tensor:
-        for window in ((WINDOW, 1), (1, WINDOW)):
-            padding = window[0] // 2, window[1] // 2
-            values = functional.avg_pool2d(values, window, 1, padding, count_include_pad=False)
+        for crop_area in ((WINDOW, 1), (1, WINDOW)):
+            padding = crop_area[0] // 2, crop_area[1] // 2
+            values = functional.avg_pool2d(values, crop_area, 1, padding, count_include_pad=False)
         return values
 
     x, y = rebuilt.mean(1, keepdim=True), pictures.mean(1, keepdim=True)

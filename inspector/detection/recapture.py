@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from inspector.detection.framing import Framing, FramingLimits
+from inspector.detection.preprocess import AlignedCrop, SceneSetup
 from inspector.detection.shift import in_words
-from inspector.detection.stage import Setup, Staged
-from inspector.detection.view import View, ViewLimits
 from inspector.photos import Size
 
 SAME_SHAPE = 0.02  # the relative difference in aspect ratio that is still the same view
@@ -23,7 +23,7 @@ MOST_STRAY = 0.05  # of all that looks like the part, beyond what training showe
 BADLY_BLURRED = 0.55  # log units of coarse sharpness
 
 
-def size_obstacle(size: Size, trained: Size | None, used_share: float) -> str | None:
+def size_reason(size: Size, trained: Size | None, used_share: float) -> str | None:
     """`used_share` is the share of the trained resolution that the networks look at."""
     if trained is None:
         return None
@@ -42,48 +42,54 @@ def is_blank(level: float, contrast: float) -> bool:
     return contrast < (NOISE if level < NEARLY_BLACK or level > CLIPPED_WHITE else ONE_COLOUR)
 
 
-def emptiness(view: View, limits: ViewLimits) -> str | None:
+def no_part_reason(framing: Framing, limits: FramingLimits) -> str | None:
     """Why the photo shows no part, if it shows none."""
-    if view.contrast < FEATURELESS * limits.low_contrast or is_blank(view.level, view.contrast):
-        if view.level > NEARLY_WHITE:
+    if framing.contrast < FEATURELESS * limits.low_contrast or is_blank(
+        framing.level, framing.contrast
+    ):
+        if framing.level > NEARLY_WHITE:
             return "The photo is white all over; check for glare, and that a part is in view."
-        if view.level < NEARLY_BLACK:
+        if framing.level < NEARLY_BLACK:
             return "The photo is black; check the lamp and the lens, and that a part is in view."
         return "The photo is blank; check that a part is in view."
-    if view.area < NO_PART * limits.low_area:
+    if framing.area < NO_PART * limits.low_area:
         return "No part like the trained one is in view."
     return None
 
 
-def is_vacant(view: View, limits: ViewLimits, staged: Staged) -> bool:
+def is_empty_belt(framing: Framing, limits: FramingLimits, aligned: AlignedCrop) -> bool:
     """Whether there is nothing on the background, not even another product."""
-    if not emptiness(view, limits):
+    if not no_part_reason(framing, limits):
         return False
-    scene = staged.lit.scene
+    scene = aligned.illumination.scene
     return float(np.quantile(np.abs(np.sqrt(scene.seen) - np.sqrt(scene.expected)), 0.99)) < BARE
 
 
-def scene_obstacle(staged: Staged, view: View, limits: ViewLimits, setup: Setup) -> str | None:
-    lit = staged.lit
-    if empty := emptiness(view, limits):
+def scene_reason(
+    aligned: AlignedCrop, framing: Framing, limits: FramingLimits, setup: SceneSetup
+) -> str | None:
+    illumination = aligned.illumination
+    if empty := no_part_reason(framing, limits):
         return empty
-    if lit.clipped > MOST_CLIPPED:
-        return f"The photo is overexposed: {lit.clipped:.0%} of the part is plain white."
-    if lit.gain.mean() < DIMMEST:
-        return f"The photo is {1 - lit.gain.mean():.0%} darker than in training; check the lamp."
-    if staged.parts != setup.parts:
-        return f"Training showed {setup.parts} separate parts, and this photo shows {staged.parts}."
+    if illumination.clipped > MOST_CLIPPED:
+        return f"The photo is overexposed: {illumination.clipped:.0%} of the part is plain white."
+    if illumination.gain.mean() < DIMMEST:
+        return f"The photo is {1 - illumination.gain.mean():.0%} darker than in training; check the lamp."
+    if aligned.parts != setup.parts:
+        return (
+            f"Training showed {setup.parts} separate parts, and this photo shows {aligned.parts}."
+        )
     may_hide = MOST_HIDDEN if setup.has_background else MOST_HIDDEN_OF_FRAME
-    if view.hidden > limits.most_hidden + may_hide:
-        return f"About {view.hidden:.0%} of the part lies outside the frame."
-    if view.stray > limits.most_stray + MOST_STRAY:
+    if framing.hidden > limits.most_hidden + may_hide:
+        return f"About {framing.hidden:.0%} of the part lies outside the frame."
+    if framing.stray > limits.most_stray + MOST_STRAY:
         return "A second part, or something like it, is in view and would not be inspected."
-    blur = (limits.sharpness.centre - view.sharpness)[1]
+    blur = (limits.sharpness.centre - framing.sharpness)[1]
     if blur > max(BADLY_BLURRED, limits.sharpness.limit[1]):
         return "The photo is too blurred to judge; check the focus and that the part is at rest."
-    if not lit.light.vouched and lit.light.part_excess > 1:
+    if not illumination.light.has_light_reference and illumination.light.part_excess > 1:
         return (
-            f"The part is {in_words(lit.light.part_change)} than in training, and no background "
+            f"The part is {in_words(illumination.light.part_change)} than in training, and no background "
             "shows whether the light or the part has changed."
         )
     return None

@@ -13,14 +13,14 @@ FEW_PHOTOS = 10  # with this many, the range is doubled, because they have shown
 
 
 @dataclass(frozen=True)
-class Spread:
+class NormalRange:
     """The usual value of a measurement of any shape, and the distance still within training."""
 
     centre: Array
     limit: Array
 
     @classmethod
-    def of(cls, values: ArrayLike, floor: Array | float, room: float = 1) -> "Spread":
+    def of(cls, values: ArrayLike, floor: Array | float, room: float = 1) -> "NormalRange":
         """From one measurement per good photo. No limit is tighter than `floor`."""
         values = np.asarray(values)
         # A black frame among the good photos must not widen the limits until anything passes.

@@ -10,21 +10,21 @@ from sklearn.decomposition import PCA
 
 from inspector import InspectorError, Settings
 from inspector.evaluation.codes import cluster, purity
-from inspector.models import OPTIONS
-from inspector.progress import Tracker, silent
+from inspector.settings.models import OPTIONS
+from inspector.support.progress import Tracker, silent
 from inspector.training import loop
-from inspector.training.family import errors, lessons
-from inspector.training.family.graphs import Frame
-from inspector.training.family.networks import Convolutional
 from inspector.training.lengths import fidelity
+from inspector.training.pixel_models import errors, objectives
+from inspector.training.pixel_models.graphs import Frame
+from inspector.training.pixel_models.networks import Convolutional
 
 DIGITS = load_digits()
 PICTURES = torch.from_numpy(DIGITS.images[:, None] / 16).float()
 EVERY = list(range(len(PICTURES)))
 
 
-def course(settings, steps, reports=None):
-    return loop.Course(
+def fit_settings(settings, steps, reports=None):
+    return loop.FitSettings(
         steps, Tracker(silent if reports is None else reports.append, {"": 1}), "", settings
     )
 
@@ -33,8 +33,12 @@ def course(settings, steps, reports=None):
 def trained(model, steps=300, fitted=None, **options):
     settings = Settings(model, options=options)
     torch.manual_seed(0)
-    material = lessons.Material(lambda places: PICTURES[list(places)], EVERY[:fitted], EVERY[-200:])
-    return lessons.train(material, settings, course(settings, steps), np.random.default_rng(0))
+    material = objectives.Material(
+        lambda places: PICTURES[list(places)], EVERY[:fitted], EVERY[-200:]
+    )
+    return objectives.train(
+        material, settings, fit_settings(settings, steps), np.random.default_rng(0)
+    )
 
 
 def error(network, pictures=PICTURES):
@@ -71,7 +75,7 @@ def test_a_non_linear_code_of_2_beats_the_linear_one():
 def test_a_denoising_model_removes_its_noise(corruption):
     torch.manual_seed(1)
     options = {"corruption": corruption, "strength": 3}
-    spoiled = lessons.corrupt(PICTURES, Settings("denoising", options=options))
+    spoiled = objectives.corrupt(PICTURES, Settings("denoising", options=options))
 
     def left(pictures):
         return float((pictures.detach() - PICTURES).square().mean())
@@ -89,10 +93,10 @@ def test_a_sparse_code_is_mostly_off(penalty):
 
 def test_a_contractive_code_has_a_smaller_jacobian():
     def size(network):
-        slopes = torch.func.vmap(torch.func.jacrev(lambda x: network.encode(x[None])))(
+        gradients = torch.func.vmap(torch.func.jacrev(lambda x: network.encode(x[None])))(
             PICTURES[:100]
         )
-        return float(slopes.detach().square().sum())
+        return float(gradients.detach().square().sum())
 
     free, contractive = trained("contractive", strength=0), trained("contractive", strength=10)
     assert size(contractive) < 0.5 * size(free)
@@ -103,7 +107,7 @@ def test_the_contractive_penalty_pulls_a_stuck_code_back():
     torch.manual_seed(0)
     network = Convolutional(PICTURES, settings := Settings("contractive"))
     bias = torch.nn.init.constant_(network.top.down.bias, 60)
-    stuck, penalty = lessons._encode(network, PICTURES[:50], settings)
+    stuck, penalty = objectives._encode(network, PICTURES[:50], settings)
     assert stuck.min() > 0.99
     assert (torch.autograd.grad(penalty, bias)[0] > 1e-4).all()
 
@@ -124,8 +128,10 @@ def test_greedy_pretraining_teaches_each_level_before_any_fine_tuning():
     torch.manual_seed(0)
     network, reports = Convolutional(PICTURES, settings := Settings("stacked")), []
     before = error(network)
-    lessons.pretrain(
-        network, lambda: PICTURES[torch.randint(len(EVERY), (64,))], course(settings, 400, reports)
+    objectives.pretrain(
+        network,
+        lambda: PICTURES[torch.randint(len(EVERY), (64,))],
+        fit_settings(settings, 400, reports),
     )
     assert error(network.eval()) < 0.4 * before
     assert [r.fraction for r in reports] == sorted(r.fraction for r in reports)

@@ -49,7 +49,7 @@ class Listener(Protocol):
     def on_listing(self, present: dict[str, str], earliest: float, began: float) -> None: ...
 
 
-class Lookout(events.FileSystemEventHandler):
+class FolderWatcher(events.FileSystemEventHandler):
     def __init__(self, folder: str, project: Path, listener: Listener) -> None:
         self._folder, self._project, self._listener = folder, project, listener
         self._observer: BaseObserver | None = None

@@ -1,0 +1,56 @@
+"""Photo files and their pixels."""
+
+from inspector.photos.decoding import Array, decode
+from inspector.photos.files import (
+    SUFFIXES,
+    UNREADABLE_SUFFIXES,
+    FileReference,
+    PathLike,
+    each_path,
+    entries_under,
+    find,
+    is_clutter,
+    is_photo,
+    read,
+    read_bytes,
+    under,
+    write,
+)
+from inspector.photos.pixels import (
+    Size,
+    for_display,
+    halve_towards,
+    likeliest_white,
+    limited,
+    resize,
+    size_of,
+    to_bytes,
+    white_level,
+)
+
+__all__ = [
+    "SUFFIXES",
+    "UNREADABLE_SUFFIXES",
+    "Array",
+    "FileReference",
+    "PathLike",
+    "Size",
+    "decode",
+    "each_path",
+    "entries_under",
+    "find",
+    "for_display",
+    "halve_towards",
+    "is_clutter",
+    "is_photo",
+    "likeliest_white",
+    "limited",
+    "read",
+    "read_bytes",
+    "resize",
+    "size_of",
+    "to_bytes",
+    "under",
+    "white_level",
+    "write",
+]
