@@ -93,6 +93,7 @@ def main() -> None:
         window.resize(1280, 800)
         window.show()
         window.open(project, [demo.samples(project)])
+        settle(window)
 
         turn_to(window, "Inspect").viewer.nearest.click()
         save(window, "inspect")

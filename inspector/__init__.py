@@ -8,7 +8,7 @@ from inspector.support.errors import Cancelled, InspectorError, UnclearLabels, U
 from inspector.support.progress import Progress
 
 if TYPE_CHECKING:
-    from inspector.detection.verdict import Result
+    from inspector.inspection.result import Result
     from inspector.project import Project
     from inspector.storage.history import Search
 
@@ -29,7 +29,7 @@ __all__ = [
 _HOMES = {
     "Search": "inspector.storage.history",
     "Project": "inspector.project",
-    "Result": "inspector.detection.verdict",
+    "Result": "inspector.inspection.result",
 }
 
 

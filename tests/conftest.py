@@ -2,11 +2,14 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+import time
 
 import cv2
 import hypothesis
 import numpy as np
 import pytest
+from tqdm import tqdm
 
 from inspector import Project, Settings, demo, photos
 from inspector.demo.drawing import draw
@@ -14,8 +17,19 @@ from inspector.demo.drawing import draw
 if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):  # they share the cores
     os.environ["OMP_NUM_THREADS"] = str(max(1, os.cpu_count() // int(workers)))
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+tqdm.monitor_interval = 0  # or its thread would last as long as the process
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_thread():
+    before = set(threading.enumerate())
+    yield
+    deadline = time.monotonic() + 10
+    while (left := set(threading.enumerate()) - before) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert not left, "the test has left these threads running"
 
 
 @pytest.fixture(autouse=True)

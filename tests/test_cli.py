@@ -71,14 +71,14 @@ def test_goals_log_undo_and_lock(command, labelled):
     assert log[1]["who"] == "QA"
 
 
-def test_from_a_lasting_shift_to_a_new_version(command, labelled, dim_photos, tmp_path):
+def test_from_a_persistent_shift_to_a_new_version(command, labelled, dim_photos, tmp_path):
     def run(name, *words):
         done = command(name, labelled.folder, *words)
         assert done.returncode == 0, done.stderr
         return done
 
     done = run("inspect", dim_photos, "--report", tmp_path / "a.html", "--heatmaps", tmp_path / "h")
-    assert "lasting lighting shift" in done.stderr
+    assert "persistent lighting shift" in done.stderr
     assert len(list((tmp_path / "h").iterdir())) == 16
     ids = [row["id"] for row in rows(run("shift", "--json"))]
     run("review", "good", *ids[:5], "--queue", "training", "--batch", "Dim")

@@ -67,6 +67,10 @@ def _name(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--name", help="who does this, for the record; the login name otherwise")
 
 
+def _pin(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--pin", help="needed to change the recipe while it is locked")
+
+
 def _good(parser: argparse.ArgumentParser) -> None:
     text = "the labels that mean a good part, where that is unclear; it may be none"
     parser.add_argument("--good", nargs="*", metavar="LABEL", help=text)
@@ -92,7 +96,7 @@ def _train(parser: argparse.ArgumentParser) -> None:
     add("photos", metavar="PHOTOS", nargs="*")
     add("--batch", metavar="NAME", help="the batch that PHOTOS go into")
     _flag(add, "--activate", "use the new version at once")
-    _flag(add, "--afresh", "do not build on an earlier version")
+    _flag(add, "--afresh", "train from scratch, and not on top of an earlier version")
     add("--model", choices=MODELS)
     add("--detail", type=int, choices=DETAILS, help="look this many times finer")
     text = "treat everything in view as the part"
@@ -182,7 +186,6 @@ def _threshold(parser: argparse.ArgumentParser) -> None:
     add("--defect-rate", type=fraction, metavar="F", help="the line's share of defective parts")
     _flag(add, "--dry-run", "show what the change would do, and do not apply it")
     add("--note", default="", help="why, for the record")
-    add("--pin", help="needed while the threshold is locked")
 
 
 def _experiment(parser: argparse.ArgumentParser) -> None:
@@ -293,17 +296,21 @@ COMMANDS: dict[str, tuple[str, list[Callable[[argparse.ArgumentParser], None]]]]
     "demo": ("make an example project and open it", [_backbone]),
     "train": (
         "add photos of good parts and make a new version",
-        [_train, _good_folders, _options, _backbone],
+        [_train, _good_folders, _options, _backbone, _name, _pin],
     ),
     "batches": (
         "list, add, include or leave out batches of good photos",
         [_batches, _good_folders, _json],
     ),
     "photos": ("list, remove or relabel the project's photos", [_photos, _json]),
-    "versions": ("list, compare or activate versions", [_versions, _json]),
-    "zones": ("ignore zones and small defects, or correct the outline", [_zones, _json]),
+    "versions": ("list, compare or activate versions", [_versions, _name, _pin, _json]),
+    "zones": (
+        "ignore zones and small defects, or correct the outline",
+        [_zones, _name, _pin, _json],
+    ),
     "holdout": ("add labelled photos", [_holdout, _good]),
-    "threshold": ("show, change or lock the threshold", [_threshold, _name, _json]),
+    "threshold": ("show, change or lock the threshold", [_threshold, _name, _pin, _json]),
+    "recipes": ("list every change to what decides a verdict", [_json]),
     "experiment": ("judge parts under old and new conditions", [_experiment, _good, _json]),
     "models": (
         "train several models, and rank them on the holdout",
@@ -316,7 +323,7 @@ COMMANDS: dict[str, tuple[str, list[Callable[[argparse.ArgumentParser], None]]]]
     "watch": ("judge each photo that arrives in a folder", [_watch, _lot, _station, _json]),
     "camera": ("judge or collect the parts that a camera sees", [_camera, _lot, _station, _json]),
     "review": ("confirm or overrule verdicts", [_review, _name]),
-    "shift": ("list the recent photos that show a lasting shift", [_json]),
+    "shift": ("list the recent photos that show a persistent shift", [_json]),
     "history": ("search past inspections", [_history, _search, _json, _csv]),
     "trends": ("show control charts and alarms", [_search, _json]),
     "reinspect": ("judge stored photos with another version", [_reinspect, _search, _json]),

@@ -10,7 +10,7 @@ BY_NAME: dict[str, Callable[[Namespace], bool]] = {
     for command in (
         *(opening.window, opening.demo),
         *(training.train, training.batches, training.photos, training.versions, training.zones),
-        *(tuning.holdout, tuning.threshold, tuning.experiment, tuning.report),
+        *(tuning.holdout, tuning.threshold, tuning.recipes, tuning.experiment, tuning.report),
         *(inspecting.inspect, inspecting.review, inspecting.shift, watching.watch, watching.camera),
         *(records.history, records.trends, records.reinspect, records.keep),
         *(studying.models, studying.lengths, studying.codes),

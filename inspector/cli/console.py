@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, is_dataclass
@@ -11,7 +12,8 @@ from typing import Any
 from tqdm import tqdm
 
 from inspector import wording
-from inspector.detection.verdict import Result
+from inspector.inspection.result import Result
+from inspector.project import Project
 from inspector.storage.dataset import ImportSummary
 from inspector.storage.history import Row
 from inspector.support.progress import OnProgress, Progress
@@ -24,6 +26,13 @@ def say(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
 
 
+def sign_in(project: Project, options: Namespace) -> Project:
+    """Give the project the name and the PIN from the command line."""
+    project.user = options.name or project.user
+    project.enter_pin(options.pin)
+    return project
+
+
 def tell(summary: ImportSummary) -> bool:
     """Say what became of the files, and return whether all could be used."""
     for path, reason in summary.refused.items():
@@ -32,7 +41,7 @@ def tell(summary: ImportSummary) -> bool:
     return not summary.refused
 
 
-def line(result: Result) -> str:
+def result_line(result: Result) -> str:
     score = "" if result.score is None else f"{result.score:.2f}"
     notes = " ".join(filter(None, [result.reason, wording.about_shift(result)]))
     return f"{result.verdict:9} {score:>5}  {result.path}  {notes}".rstrip()

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from inspector import wording
-from inspector.cli.console import line, print_json, print_row, progress_shown, say, tell
-from inspector.detection.verdict import Result
+from inspector.cli.console import print_json, print_row, progress_shown, result_line, say, tell
+from inspector.inspection.result import Result
 from inspector.project import Project
 from inspector.reports.table import csv_file
 from inspector.storage import outputs
@@ -33,7 +33,7 @@ def inspect(options: Namespace) -> bool:
         write = stack.enter_context(csv_file(options.csv, *more)) if options.csv else None
         each = parallel_map if options.heatmaps else map  # a PNG can take longer than a verdict
         for result, row in each(partial(_with_files, project, options), results):
-            print_json(row) if options.json else print(line(result))
+            print_json(row) if options.json else print(result_line(result))
             if write:
                 write(row)
             if options.report:
@@ -41,10 +41,8 @@ def inspect(options: Namespace) -> bool:
             complete &= result.verdict != "error"
     if options.report:
         project.save_report(kept, options.report)
-    if lasting := project.lasting_shift():
-        say(
-            f"{wording.about_persistent_shift(lasting)} `inspector shift PROJECT` lists the photos."
-        )
+    if found := project.lasting_shift():
+        say(f"{wording.about_persistent_shift(found)} `inspector shift PROJECT` lists the photos.")
     return complete
 
 
@@ -57,12 +55,12 @@ def review(options: Namespace) -> bool:
 
 
 def shift(options: Namespace) -> bool:
-    if (lasting := Project(options.project).lasting_shift()) is None:
-        say("Recent photos show no lasting shift.")
+    if (found := Project(options.project).lasting_shift()) is None:
+        say("Recent photos show no persistent shift.")
         return True
-    for row in lasting.rows:
+    for row in found.rows:
         print_row(row, options.json)
-    say(wording.about_persistent_shift(lasting))
+    say(wording.about_persistent_shift(found))
     say(
         "If the new conditions are to stay, look at the parts, confirm the good ones, and train "
         "again: inspector review PROJECT good ID... --queue training --batch NAME"
@@ -78,10 +76,10 @@ def _with_files(
     if options.maps:
         row["map"] = _save_map(result, options.maps)
     if options.heatmaps:
-        file = project.save_heatmap(result, options.heatmaps)
+        file = project.parts.exports.save_heatmap(result, options.heatmaps)
         row["heatmap"] = file and str(file)
     if options.reconstructions:
-        file = project.save_reconstruction(result, options.reconstructions)
+        file = project.parts.exports.save_reconstruction(result, options.reconstructions)
         row["reconstruction"] = file and str(file)
     return result, row
 

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from inspector.cli.console import line, progress_shown, say
+from inspector.cli.console import progress_shown, result_line, say
 from inspector.project import Project
 
 
@@ -27,7 +27,7 @@ def demo(options: Namespace) -> bool:
         return launch.run(project, [demo.samples(project)])
     results = list(project.inspect(demo.samples(project)))
     for result in results:
-        print(line(result))
+        print(result_line(result))
     project.save_heatmaps(results, heatmaps := project.folder / demo.HEATMAPS)
     say(f"There is no display, so the heatmaps are in {heatmaps}")
     return all(result.verdict != "error" for result in results)

@@ -7,7 +7,7 @@ from inspector import wording
 from inspector.cli.console import print_json, print_row, print_table, progress_shown, say
 from inspector.project import Project
 from inspector.storage.history import Search
-from inspector.support.errors import InspectorError, PhotoError
+from inspector.support.errors import InspectorError
 
 
 def history(options: Namespace) -> bool:
@@ -18,9 +18,11 @@ def history(options: Namespace) -> bool:
     for row in rows:
         if options.heatmaps:
             try:
-                file = project.save_heatmap(project.reopen(row["id"])[1], options.heatmaps)
+                file = project.parts.exports.save_heatmap(
+                    project.reopen(row["id"])[1], options.heatmaps
+                )
                 row["heatmap"] = str(file)
-            except PhotoError as error:
+            except InspectorError as error:
                 say(f"{row['path']}: {error}")
                 complete = False
         print_row(row, options.json)
@@ -62,7 +64,7 @@ def keep(options: Namespace) -> bool:
         before = project.options()
         room = before.kept_megabytes if options.megabytes is None else options.megabytes
         project.set_keeping(options.which or before.keep, room)
-    print(wording.about_keeping(project.options(), project.kept_bytes()))
+    print(wording.about_keeping(project.options(), project.parts.history.kept_bytes()))
     return True
 
 

@@ -62,7 +62,7 @@ def codes(options: Namespace) -> bool:
     with progress_shown() as show:
         book = project.codes(options.version, show)
     if options.nearest:
-        code = project.code_of(photos.read(options.nearest), book.version)
+        code = project.parts.models.code_of(photos.read(options.nearest), book.version)
         rows = list(map(_row, book.nearest(code, NEIGHBOURS)))
     elif options.groups is not None:
         say(wording.about_groups(groups := book.groups(options.groups or None)))
@@ -88,7 +88,8 @@ def _row(photo: Coded, **more: Any) -> dict[str, Any]:
 def _kinds(project: Project, book: CodeBook, files: list[str]) -> list[dict[str, Any]]:
     say(wording.about_head(head := book.head()))
     asked = [
-        (path, project.code_of(photos.read(path), book.version)) for path in photos.find(files)
+        (path, project.parts.models.code_of(photos.read(path), book.version))
+        for path in photos.find(files)
     ]
     asked = asked or [(photo.name, photo.code) for photo in book.photos if photo.label is None]
     return [

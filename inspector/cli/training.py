@@ -5,9 +5,9 @@ from dataclasses import asdict, replace
 
 from inspector import photos as photo_files
 from inspector import wording
-from inspector.cli.console import print_json, print_table, progress_shown, say, tell
+from inspector.cli.console import print_json, print_table, progress_shown, say, sign_in, tell
 from inspector.cli.studying import model_options
-from inspector.project import Project
+from inspector.project import Project, create_or_roll_back
 from inspector.support.errors import InspectorError
 
 SHORT_ID = 10  # characters
@@ -16,8 +16,8 @@ SHORT_ID = 10  # characters
 def train(options: Namespace) -> bool:
     names = ("detail", "whole_frame", "seed")
     given = {name: value for name in names if (value := getattr(options, name)) is not None}
-    with Project.create_or_roll_back(options.project) as project, progress_shown() as show:
-        training = project.train(
+    with create_or_roll_back(options.project) as project, progress_shown() as show:
+        training = sign_in(project, options).train(
             options.photos,
             replace(project.settings(), **given).changed(options.model, **model_options(options)),
             batch=options.batch,
@@ -51,7 +51,7 @@ def train(options: Namespace) -> bool:
 def batches(options: Namespace) -> bool:
     complete = True
     if options.add:
-        with Project.create_or_roll_back(options.project) as project, progress_shown() as show:
+        with create_or_roll_back(options.project) as project, progress_shown() as show:
             complete = tell(project.add_photos(options.add, options.batch, show, good=options.good))
     project = Project(options.project)
     if options.rename:
@@ -98,7 +98,7 @@ def photos(options: Namespace) -> bool:
 
 
 def versions(options: Namespace) -> bool:
-    project = Project(options.project)
+    project = sign_in(Project(options.project), options)
     if options.compare is not None:
         _compare(project, options.compare, options.json)
         return True
@@ -132,7 +132,7 @@ def _compare(project: Project, number: int, as_json: bool) -> None:
 
 
 def zones(options: Namespace) -> bool:
-    project = Project(options.project)
+    project = sign_in(Project(options.project), options)
     with progress_shown() as show:
         for kind in ("ignore", "part", "background"):
             if points := getattr(options, kind):
@@ -145,7 +145,7 @@ def zones(options: Namespace) -> bool:
             project.remove_zone(options.remove, show)
         elif options.smallest_area is not None:
             project.set_smallest_area(options.smallest_area, show)
-    area, drawn = project.options().smallest_area, project.zones()
+    drawn, area = project.zones(), project.recipe().smallest_area if project.versions() else 0
     if options.json:
         listed = [{"number": number} | asdict(zone) for number, zone in drawn.items()]
         print_json({"smallest_area": area, "zones": listed})

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from inspector import wording
-from inspector.cli.console import print_json, print_table, progress_shown, say, tell
+from inspector.cli.console import print_json, print_table, progress_shown, say, sign_in, tell
 from inspector.evaluation.holdout import Proposal
 from inspector.project import Project
 from inspector.settings import Goal
@@ -45,8 +45,8 @@ def _propose(proposal: Proposal) -> None:
 
 
 def threshold(options: Namespace) -> bool:
-    project = Project(options.project)
-    version, project.user = project.version(), options.name or project.user
+    project = sign_in(Project(options.project), options)
+    version = project.version()
     if options.log:
         log = project.threshold_log()
         print_json(*log) if options.json else print_table(wording.changes(log))
@@ -54,7 +54,6 @@ def threshold(options: Namespace) -> bool:
     if options.photos:
         _list_photos(project, options.json)
         return True
-    project.enter_pin(options.pin)
     rate = project.options().defect_rate if options.defect_rate is None else options.defect_rate
     choice, review = _choice(options, rate), options.review
     if review is None and not options.no_review:
@@ -87,7 +86,7 @@ def _list_photos(project: Project, as_json: bool) -> None:
     rows = [
         (
             s.score,
-            s.verdict(version.threshold, version.review_threshold),
+            s.verdict(version.rule),
             s.photo.label,
             s.photo.name,
         )
@@ -143,6 +142,12 @@ def _show(
         print(wording.about_proof(figures))
         print(wording.about_cross_validation(estimate))
         print(wording.about_line(figures, defect_rate))
+
+
+def recipes(options: Namespace) -> bool:
+    log = Project(options.project).recipe_log()
+    print_json(*log) if options.json else print_table(wording.recipes(log))
+    return True
 
 
 def experiment(options: Namespace) -> bool:

@@ -7,9 +7,9 @@ from argparse import Namespace
 from dataclasses import fields
 
 from inspector import wording
-from inspector.cli.console import line, print_json, say
+from inspector.cli.console import print_json, result_line, say
 from inspector.line import Broker, LineSettings, Station, Status
-from inspector.project import Project
+from inspector.project import Project, create_or_roll_back
 
 
 def watch(options: Namespace) -> bool:
@@ -19,7 +19,7 @@ def watch(options: Namespace) -> bool:
 def camera(options: Namespace) -> bool:
     if options.collect is None:
         return _run(Project(options.project), options)
-    with Project.create_or_roll_back(options.project) as project:
+    with create_or_roll_back(options.project) as project:
         return _run(project, options)
 
 
@@ -45,7 +45,7 @@ def _run(project: Project, options: Namespace) -> bool:
         said = list(messages)
 
     for result in station.run(tell):
-        print_json(result.row()) if options.json else print(line(result))
+        print_json(result.row()) if options.json else print(result_line(result))
         complete &= result.verdict != "error"
     if station.settings.collect is not None:
         say(f"Added {wording.count(station.collected, 'photo')} to the batch {options.collect}.")

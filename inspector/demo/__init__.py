@@ -9,7 +9,7 @@ import platformdirs
 from inspector import photos
 from inspector.demo.drawing import CONDITIONS, DEFECTS, draw
 from inspector.photos import PathLike
-from inspector.project import Project
+from inspector.project import Project, create_or_roll_back
 from inspector.settings import Settings
 from inspector.support.errors import InspectorError
 from inspector.support.progress import OnProgress, silent, with_progress
@@ -38,7 +38,7 @@ def build(
             return project
         if project.training_photos() or project.holdout_photos() or project.versions():
             raise InspectorError(f"{folder} holds another project; name a new folder for the demo.")
-    with Project.create_or_roll_back(folder) as project, tempfile.TemporaryDirectory() as temporary:
+    with create_or_roll_back(folder) as project, tempfile.TemporaryDirectory() as temporary:
         drawn = draw_photos(Path(temporary), on_progress)
         project.train(
             drawn / "train",

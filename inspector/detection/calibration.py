@@ -1,4 +1,4 @@
-"""Everything in a version apart from its networks, and the files that hold a version."""
+"""What training measured on the good photos, and the file that holds it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,13 +8,11 @@ import msgspec
 import numpy as np
 
 from inspector.detection.framing import FramingLimits
-from inspector.detection.heatmap import BROAD, Smoothing
+from inspector.detection.manifest import CALIBRATION
+from inspector.detection.parameters import Parameters
 from inspector.detection.preprocess import SceneSetup
 from inspector.photos import Array, Size
 
-SCENE, BACKBONE, DETAIL = "scene.onnx", "backbone.onnx", "detail.onnx"
-CALIBRATION = "calibration.json"
-EMBEDDINGS = "sketches.npy"  # of the training photos, in the order of their ids
 # Of good parts' log scores, from their median to the first threshold. Their tail is long, so a few
 # percent lie beyond.
 DEVIATIONS = 2.15
@@ -26,18 +24,25 @@ class Calibration:
     white: int | None  # the level of white in 16-bit photos; None if training had none
     setup: SceneSetup
     framing: FramingLimits
-    typical_residual: float  # of good photos kept aside; it is 1 on the score's scale
+    typical_residual: float  # of the validation photos; it is 1 on the score's scale
     first_threshold: float
     on_pixels: bool  # the model rebuilds pixels, whose small differences need 32 bits
-    smoothing: Smoothing = BROAD  # the files of format 2 name none
 
     def save(self, folder: Path) -> None:
-        (folder / CALIBRATION).write_bytes(msgspec.json.encode(self, enc_hook=_from_array))
+        stored = msgspec.to_builtins(self, enc_hook=_from_array)
+        setup = stored["setup"]
+        del setup["parameters"]
+        stored["view"], setup["window"] = stored.pop("framing"), setup.pop("crop_area")
+        (folder / CALIBRATION).write_bytes(msgspec.json.encode(stored))
 
     @classmethod
-    def load(cls, folder: Path) -> "Calibration":
-        text = (folder / CALIBRATION).read_bytes()
-        return msgspec.json.decode(text, type=cls, dec_hook=_to_array)
+    def load(cls, folder: Path, parameters: Parameters) -> "Calibration":
+        """A version's files never change, so two of their keys differ from the fields' names."""
+        stored = msgspec.json.decode((folder / CALIBRATION).read_bytes())
+        setup = stored["setup"]
+        setup["parameters"] = msgspec.to_builtins(parameters)
+        stored["framing"], setup["crop_area"] = stored["view"], setup["window"]
+        return msgspec.convert(stored, cls, dec_hook=_to_array)
 
 
 def _from_array(array: Array) -> Any:

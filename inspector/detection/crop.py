@@ -10,7 +10,6 @@ from inspector.detection.geometry import rescale, sample
 from inspector.photos import Array, Size, halve_towards, size_of
 
 CELL = 14  # crop pixels on a side for each feature
-OVERSAMPLING = 2  # sampling finer, then averaging, keeps sharpness the same at every pose
 
 
 @dataclass(frozen=True)
@@ -38,16 +37,16 @@ class CropArea:
         return cv2.resize(self.inspected, self.size, interpolation=cv2.INTER_NEAREST)
 
 
-def reduced(photo: Array, to_photo: Array) -> Array:
+def reduced(photo: Array, to_photo: Array, oversampling: int) -> Array:
     """The photo, halved for as long as it has finer pixels than such a crop needs."""
-    step = max(1.0, min(map(cv2.norm, to_photo[:2, :2].T)) / OVERSAMPLING * 1.25)
+    step = max(1.0, min(map(cv2.norm, to_photo[:2, :2].T)) / oversampling * 1.25)
     width, height = size_of(photo)
     return halve_towards(photo, (round(width / step), round(height / step)))
 
 
-def cut(photo: Array, to_photo: Array, size: Size) -> Array:
+def cut(photo: Array, to_photo: Array, size: Size, oversampling: int) -> Array:
     """A crop of `size` whose pixels `to_photo` maps into the photo."""
-    fine = size[0] * OVERSAMPLING, size[1] * OVERSAMPLING
-    source = reduced(photo, to_photo)
+    fine = size[0] * oversampling, size[1] * oversampling
+    source = reduced(photo, to_photo, oversampling)
     to_source = rescale(size_of(photo), size_of(source)) @ to_photo @ rescale(fine, size)
     return cv2.resize(sample(source, to_source, fine, True), size, interpolation=cv2.INTER_AREA)

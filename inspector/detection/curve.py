@@ -10,12 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from inspector.detection.geometry import grow
-from inspector.detection.residuals import BLACK, CLIPPED, FEWEST_PIXELS, SHADOW
+from inspector.detection.parameters import Parameters
 from inspector.detection.scene import Scene
 from inspector.photos import Array
-
-LARGEST_OFFSET = 30  # grey levels
-LARGEST_POWER = 1.5
 
 
 @dataclass(frozen=True)
@@ -35,17 +32,18 @@ class Curve:
         return self.undo(np.arange(256.0)).round().astype(np.uint8)
 
 
-def curves_for(scene: Scene) -> Iterator[Curve]:
-    """Those that would bring the background back to its trained level."""
-    clear = grow((scene.mask > 0.5).view(np.uint8), SHADOW) == 0
-    if clear.sum() < FEWEST_PIXELS:
+def curves_for(scene: Scene, parameters: Parameters) -> Iterator[Curve]:
+    """Yield the curves that would bring the background back to its trained level."""
+    residual, light = parameters.residual, parameters.light
+    clear = grow((scene.mask > 0.5).view(np.uint8), residual.shadow) == 0
+    if clear.sum() < residual.fewest_pixels:
         return
     seen, usual = (float(np.median(picture[clear])) for picture in (scene.seen, scene.expected))
-    if not 1 < seen < CLIPPED:
+    if not 1 < seen < residual.clipped:
         return
-    if abs(seen - usual) < LARGEST_OFFSET:
+    if abs(seen - usual) < light.largest_offset:
         yield Curve(offset=seen - usual)
-    if BLACK < usual < CLIPPED:
+    if residual.black < usual < residual.clipped:
         power = float(np.log(seen / 255) / np.log(usual / 255))
-        if 1 / LARGEST_POWER < power < LARGEST_POWER:
+        if 1 / light.largest_power < power < light.largest_power:
             yield Curve(power=power)

@@ -1,52 +1,58 @@
 """One trained version, from a decoded photo to everything that the threshold does not change."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from inspector import photos
-from inspector.detection import heatmap, zones
-from inspector.detection.calibration import BACKBONE, DETAIL, SCENE, Calibration
+from inspector.detection import checks, heatmap, zones
+from inspector.detection.calibration import Calibration
+from inspector.detection.checks import CheckScore
 from inspector.detection.framing import Framing
 from inspector.detection.geometry import apply, rescale, zoom_of
+from inspector.detection.heatmap import Heatmap
+from inspector.detection.manifest import BACKBONE, DETAIL, SCENE, Manifest
 from inspector.detection.preprocess import AlignedCrop, preprocess
 from inspector.detection.recapture import is_empty_belt, scene_reason, size_reason
 from inspector.detection.runtime import Cores, Network
-from inspector.detection.shift import Shift, in_words, shifts_of
+from inspector.detection.shift import Change, Shift, colour_change, shifts_of
 from inspector.detection.zones import IgnoreRules, Zone
 from inspector.photos import Array, Size, size_of
+from inspector.reasons import Reason
 from inspector.support.parallel import parallel_map
 
-LOCAL_CAUSE = 0.5  # of the score for colour; a local defect that scores as much is the cause
-WRONG_COUNT = 1.6  # of the first threshold: the score of a photo with too few or too many parts
-FOCUS = 6  # the power of its residual by which a cell counts in the photo's code
+CODE_POWER = 6  # of its residual, by which a cell counts in the photo's code
 EMBEDDING_GRID = 3  # along each side
+NOTHING_IGNORED = IgnoreRules()
 
 
 @dataclass(frozen=True)
 class Finding:
-    score: float  # a typical good part scores 1
-    heatmap: heatmap.Heatmap
+    scores: tuple[CheckScore, ...]  # by check and region
+    heatmap: Heatmap
     outline: tuple[Array, ...]  # of the part: polygons (N, 2) in the photo's pixels
     ignored: tuple[Array, ...]  # the zones that were not judged, likewise
     part_residual: float  # the change on the part; 1 is the limit of what training showed
     background_residual: float | None  # the same on the background, if there is one
     shifts: tuple[Shift, ...]
     empty_belt: bool  # the photo shows the bare background, as it was trained
-    recapture_reason: str | None  # why the photo cannot be judged
-    discolouration: str | None  # set when the colour of the whole part decides the score
+    recapture_reason: Reason | None  # why the photo cannot be judged
+    discolouration: Change | None  # set when the colour of the whole part is what is wrong
 
-    def with_fault(self, fault: str | None) -> "Finding":
-        """A fault of the camera is not in the pixels, and no version or threshold overrules it."""
-        return replace(self, recapture_reason=fault) if fault else self
+    @property
+    def score(self) -> float:
+        """The highest of all checks. A typical good part scores 1."""
+        return max(score.value for score in self.scores)
 
 
 @dataclass(frozen=True)
-class Study:
+class Encoding:
+    """What the detail autoencoder makes of a photo, beside the finding."""
+
     finding: Finding
     crop: Array  # the aligned part, as BGR bytes
     code: Array  # a vector
@@ -74,120 +80,123 @@ class Networks:
 class Detector:
     networks: Networks
     calibration: Calibration
-    usual_pixels: float = 0  # the median number in a training photo
-    ignore_rules: IgnoreRules = field(default_factory=IgnoreRules)
-    placed: dict[Zone, Array] = field(default_factory=dict)  # zones already found, in cells
+    photo_pixels: float  # the median number in a training photo
+    _placed: dict[Zone, Array] = field(default_factory=dict)  # zones already found, in cells
 
     @classmethod
-    def load(cls, folder: Path, trained_sizes: Sequence[Size]) -> "Detector":
-        calibration = Calibration.load(folder)
-        pixels = float(np.median(np.prod(trained_sizes, axis=1)))
-        return cls(Networks.load(folder, calibration.on_pixels), calibration, pixels)
+    def load(cls, folder: Path, manifest: Manifest) -> "Detector":
+        calibration = Calibration.load(folder, manifest.parameters)
+        return cls(Networks.load(folder, calibration.on_pixels), calibration, manifest.photo_pixels)
 
     def to_bytes(self, photo: Array) -> Array:
+        """Bring a 16-bit photo to 8 bits, on the scale of the training photos."""
         known = self.calibration
-        return photos.to_bytes(
-            photo, known.white or photos.likeliest_white(photo, known.framing.level)
-        )
+        white = known.white or photos.likeliest_white(photo, known.framing.level)
+        return photos.to_bytes(photo, white)
 
     def preprocess(self, photo: Array) -> AlignedCrop:
         return preprocess(self.networks.scene, self.calibration.setup, self.to_bytes(photo))
 
-    def areas(self, photo: Array) -> tuple[float, float]:
-        """The pixels of the part, and those of them that are not ignored."""
+    def place(self, zone: Zone, read_its_photo: Callable[[], Array]) -> Array:
+        """Find a zone on the part, as a polygon in cells. Each zone's photo is read only once."""
+        if zone not in self._placed:
+            placements = self.preprocess(read_its_photo()).placements
+            grid = self.calibration.setup.crop_area.grid
+            self._placed[zone] = zones.to_cells(zone, placements, grid)
+        return self._placed[zone]
+
+    def areas(self, photo: Array, rules: IgnoreRules) -> tuple[float, float]:
+        """Count the pixels of the part, and those of them that are not ignored."""
         aligned = self.preprocess(photo)
         cell = zoom_of(aligned.placements[0]) ** 2
-        return cell * float(aligned.weight.sum()), cell * float(self._watched(aligned.weight).sum())
+        inspected = self._without_zones(aligned.weight, rules)
+        return cell * float(aligned.weight.sum()), cell * float(inspected.sum())
 
     def embedding(self, photo: Array) -> tuple[Array, Array]:
-        """Its sketch, and the placement of its first tile."""
+        """The photo's embedding, and the placement of its first tile."""
         aligned = self.preprocess(photo)
-        return embedding_of(
-            self.networks.backbone(aligned.crop), aligned.weight
-        ), aligned.placements[0]
+        features = self.networks.backbone(aligned.crop)
+        return embedding_of(features, aligned.weight), aligned.placements[0]
 
-    def examine(self, photo: Array) -> Finding:
-        """`photo` is BGR, 8 or 16 bits, of any size."""
+    def examine(self, photo: Array, rules: IgnoreRules = NOTHING_IGNORED) -> Finding:
+        """Measure a BGR photo of 8 or 16 bits and of any size."""
         aligned = self.preprocess(photo)
         residual = self.networks.detail(self.networks.backbone(aligned.crop))
-        return self._finding(aligned, residual, size_of(photo))
+        return self._finding(aligned, residual, size_of(photo), rules)
 
-    def study(self, photo: Array) -> Study:
+    def encode(self, photo: Array, rules: IgnoreRules) -> Encoding:
+        """Like `examine`, with the photo's code and any reconstruction."""
         aligned = self.preprocess(photo)
-        residual, code, *rebuilt = self.networks.detail.outputs(
-            self.networks.backbone(aligned.crop)
-        )
-        finding = self._finding(aligned, residual, size_of(photo))
+        features = self.networks.backbone(aligned.crop)
+        residual, code, *rebuilt = self.networks.detail.outputs(features)
+        finding = self._finding(aligned, residual, size_of(photo), rules)
         if code.ndim > 1:  # one for each cell: those where the part looks most unusual stand for it
-            weights = (finding.heatmap.cells / (finding.heatmap.cells.max() + 1e-9)) ** FOCUS + 1e-9
+            cells = finding.heatmap.cells
+            weights = (cells / (cells.max() + 1e-9)) ** CODE_POWER + 1e-9
             code = np.tensordot(weights / weights.sum(), code, 2)
-        return Study(
-            finding, aligned.crop, code, cv2.convertScaleAbs(rebuilt[0]) if rebuilt else None
-        )
+        picture = cv2.convertScaleAbs(rebuilt[0]) if rebuilt else None
+        return Encoding(finding, aligned.crop, code, picture)
 
-    def _finding(self, aligned: AlignedCrop, residual: Array, size: Size) -> Finding:
-        known, setup, ignore_rules = self.calibration, self.calibration.setup, self.ignore_rules
-        light, framing = aligned.illumination.light, Framing.of(aligned, setup)
-
-        residual = residual / known.typical_residual
-        placements, weight = aligned.placements, self._watched(aligned.weight)
-        fewest = self._fewest_cells(size, zoom_of(placements[0]) ** 2, weight)
-        cells = zones.without_small(heatmap.smooth(residual, weight, known.smoothing), fewest)
-        cells, discoloured = self._with_tint(cells, weight, light.tint_excess)
-        if aligned.parts != setup.parts:  # each part that is there may well be flawless
-            cells = np.maximum(cells, WRONG_COUNT * known.first_threshold * weight)
-
+    def _finding(
+        self, aligned: AlignedCrop, residual: Array, size: Size, rules: IgnoreRules
+    ) -> Finding:
+        known, setup, light = self.calibration, self.calibration.setup, aligned.illumination.light
+        framing, tuned = Framing.of(aligned, setup), setup.parameters.recapture
+        scores = self._scores(aligned, residual / known.typical_residual, size, rules)
+        discoloured = any(score.check == "colour" and not score.is_local for score in scores)
         background = light.background_excess
         if background is not None:
             background = max(background, light.debris_excess)
-        wrong_size = size_reason(size, known.photo_size, self._used_share())
+        wrong_size = size_reason(size, known.photo_size, self._used_share(), tuned)
         return Finding(
-            score=heatmap.score_of(cells),
-            heatmap=heatmap.Heatmap(cells, placements, size),
+            scores=tuple(scores),
+            heatmap=Heatmap(np.max([s.cells for s in scores], axis=0), aligned.placements, size),
             outline=_outline(aligned.illumination.scene.mask, size),
-            ignored=tuple(
-                apply(m, polygon) for m in placements for polygon in ignore_rules.ignored
-            ),
+            ignored=tuple(apply(m, zone) for m in aligned.placements for zone in rules.ignored),
             part_residual=light.part_excess,
             background_residual=background,
             shifts=shifts_of(light, framing, known.framing),
-            empty_belt=background is not None and is_empty_belt(framing, known.framing, aligned),
+            empty_belt=background is not None
+            and is_empty_belt(framing, known.framing, aligned, tuned),
             recapture_reason=wrong_size or scene_reason(aligned, framing, known.framing, setup),
-            discolouration=in_words(light.tint) if discoloured else None,
+            discolouration=colour_change(light.tint) if discoloured else None,
         )
 
-    def _fewest_cells(self, size: Size, cell_pixels: float, weight: Array) -> int:
-        """The smallest defect area, which counts in the pixels of a training photo, in cells."""
-        if not self.ignore_rules.smallest_area:
+    def _scores(
+        self, aligned: AlignedCrop, residual: Array, size: Size, rules: IgnoreRules
+    ) -> Sequence[CheckScore]:
+        setup, first = self.calibration.setup, self.calibration.first_threshold
+        weight, tuned = self._without_zones(aligned.weight, rules), setup.parameters.score
+        fewest = self._fewest_cells(rules, size, zoom_of(aligned.placements[0]) ** 2, weight)
+        cells = heatmap.smooth(residual, weight, tuned)
+        scores = [
+            checks.surface(zones.without_small(cells, fewest, setup.parameters.ignore), tuned)
+        ]
+        excess = aligned.illumination.light.tint_excess
+        if colour := checks.colour(scores[0], weight, excess, first, tuned):
+            scores.append(colour)
+        if aligned.parts != setup.parts:
+            scores.append(checks.wrong_count(scores[-1], weight, first, tuned))
+        return scores
+
+    def _fewest_cells(
+        self, rules: IgnoreRules, size: Size, cell_pixels: float, weight: Array
+    ) -> int:
+        """Convert the smallest defect area from the pixels of a training photo to cells."""
+        if not rules.smallest_area:
             return 0
-        scale = size[0] * size[1] / self.usual_pixels
+        scale = size[0] * size[1] / self.photo_pixels
         if self.calibration.photo_size is None:  # a larger photo may show more, and not larger
             scale = min(scale, 1)
-        cells = self.ignore_rules.smallest_area * scale / cell_pixels
-        return math.ceil(min(cells, zones.LARGEST_AREA * float(weight.sum())))
+        most = self.calibration.setup.parameters.ignore.largest_area * float(weight.sum())
+        return math.ceil(min(rules.smallest_area * scale / cell_pixels, most))
 
-    def _watched(self, weight: Array) -> Array:
-        setup, ignored = self.calibration.setup, self.ignore_rules.ignored
-        return (
-            weight * zones.watched(ignored, setup.crop_area.grid, setup.tiles)
-            if ignored
-            else weight
-        )
-
-    def _with_tint(self, cells: Array, weight: Array, excess: float) -> tuple[Array, bool]:
-        """The features hardly see an even change of colour, so that is scored on its own.
-
-        Also says whether the colour of the whole part is what is wrong.
-        """
-        threshold, local = self.calibration.first_threshold, heatmap.score_of(cells)
-        tint = threshold * excess
-        if tint <= max(threshold, local):
-            return cells, False
-        if local < max(threshold, LOCAL_CAUSE * tint):
-            return np.maximum(cells, tint * weight), True
-        # A missing or wrong component also changes the colour, and is the thing to point at.
-        worst = cells >= np.sort(cells, axis=None)[-heatmap.SCORED_CELLS]
-        return np.where(worst, np.maximum(cells, tint), cells), False
+    def _without_zones(self, weight: Array, rules: IgnoreRules) -> Array:
+        if not rules.ignored:
+            return weight
+        setup = self.calibration.setup
+        grid, tuned = setup.crop_area.grid, setup.parameters.ignore
+        return weight * zones.inspected_cells(rules.ignored, grid, setup.tiles, tuned)
 
     def _used_share(self) -> float:
         """Crop pixels for each pixel of a training photo, along a side."""
@@ -197,10 +206,9 @@ class Detector:
 
 
 def embedding_of(features: Array, weight: Array) -> Array:
-    """A short vector that is alike for parts that look alike."""
-    rows, columns = (
-        np.arange(EMBEDDING_GRID) * side // EMBEDDING_GRID for side in features.shape[:2]
-    )
+    """Pool the features into a short vector that is alike for parts that look alike."""
+    grid = EMBEDDING_GRID
+    rows, columns = (np.arange(grid) * side // grid for side in features.shape[:2])
     sums = np.add.reduceat(np.add.reduceat(features * weight[..., None], rows), columns, axis=1)
     return (sums.ravel() / weight.size).astype(np.float16)
 

@@ -12,7 +12,6 @@ from inspector.detection.preprocess import AlignedCrop, SceneSetup
 from inspector.photos import Array, size_of
 
 SHAPE_ROOM = 1.6  # a damaged outline also seems turned or zoomed
-EDGE_CELLS = 0.2  # the share of cells, those with most contrast, on which focus is measured
 # The smallest changes that ever count.
 POSITION_FLOOR = 0.04  # of the frame's width and height
 ANGLE_FLOOR = np.radians(5)
@@ -52,7 +51,7 @@ class Framing:
             position,
             angle,
             zoom,
-            _sharpness(aligned),
+            _sharpness(aligned, setup.parameters.crop.edge_cells),
             level,
             contrast,
             area,
@@ -79,7 +78,7 @@ def stray_share(aligned: AlignedCrop, setup: SceneSetup) -> float:
     return float(mask[inside == 0].sum() / (mask.sum() + 1e-9))
 
 
-def _sharpness(aligned: AlignedCrop) -> Array:
+def _sharpness(aligned: AlignedCrop, edge_cells: float) -> Array:
     grey = cv2.cvtColor(aligned.crop, cv2.COLOR_BGR2GRAY).astype(np.float32)
     soft = cv2.GaussianBlur(grey, (5, 5), 1)
     softer = cv2.blur(soft, (7, 7))
@@ -90,7 +89,7 @@ def _sharpness(aligned: AlignedCrop) -> Array:
         for band in (grey - soft, soft - softer, softer - cv2.blur(softer, (25, 25)))
     )
     # Only edges show the focus, and their median is the same when a label or a piece is missing.
-    edges = middle >= np.quantile(middle, 1 - EDGE_CELLS)
+    edges = middle >= np.quantile(middle, 1 - edge_cells)
     return np.log([np.median(fine[edges] / middle[edges]), middle.sum() / coarse.sum()]) / 2
 
 

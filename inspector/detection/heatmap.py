@@ -1,4 +1,4 @@
-"""The residual map: from one value per cell to a score, a full-size map and defect regions."""
+"""The heatmap: from one value per cell to a score, a full-size map and defect regions."""
 
 from dataclasses import dataclass
 from functools import reduce
@@ -7,34 +7,27 @@ import cv2
 import numpy as np
 
 from inspector.detection.geometry import rescale, sample
+from inspector.detection.parameters import ScoreParameters
 from inspector.photos import Array, Size, limited, size_of
 
-SCORED_CELLS = 3
 LONGEST_WARP = 1200  # pixels
 UPSAMPLING = 4  # smooth steps between cells, before the plain stretch to the photo's size
 
 
-@dataclass(frozen=True)
-class Smoothing:
-    blur: float  # cells
-    discount: float  # of the part's median residual
-
-
-FINE = Smoothing(blur=0.5, discount=0.6)  # for features
-BROAD = Smoothing(blur=0.6, discount=0.4)  # for pixels
-
-
-def smooth(residual: Array, weight: Array, how: Smoothing = FINE) -> Array:
+def smooth(residual: Array, weight: Array, parameters: ScoreParameters) -> Array:
     """The residual of each cell, lightly blurred and kept to the part."""
-    total, share = (cv2.GaussianBlur(c, (3, 3), how.blur) for c in (residual * weight, weight))
+    total, share = (
+        cv2.GaussianBlur(c, (3, 3), parameters.blur) for c in (residual * weight, weight)
+    )
     blurred = total / (share + 1e-3)  # so that a thin tip is not blurred away
     # A part seen from a slightly new side is a little off everywhere, but a defect is local.
     overall = np.median(residual[weight >= weight.max() / 2])
-    return np.asarray(weight * np.maximum(blurred - how.discount * overall, 0))
+    return np.asarray(weight * np.maximum(blurred - parameters.median_discount * overall, 0))
 
 
-def score_of(cells: Array) -> float:
-    return float(np.sort(cells, axis=None)[-SCORED_CELLS:].mean())
+def score_of(cells: Array, parameters: ScoreParameters) -> float:
+    """The mean of the worst cells."""
+    return float(np.sort(cells, axis=None)[-parameters.worst_cells :].mean())
 
 
 @dataclass(frozen=True)
@@ -64,7 +57,7 @@ class Heatmap:
         return (x + 0.5) / columns, (y % rows + 0.5) / rows
 
     def render(self, size: Size | None = None) -> Array:
-        """float32, at `size` or else the photo's own."""
+        """Draw the map as float32, at `size` or else at the size of the photo."""
         size = size or self.photo_size
         if max(size) > LONGEST_WARP:  # it has no finer detail, and a stretch is much quicker
             return cv2.resize(self.render(limited(size, LONGEST_WARP)), size)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from inspector.detection.normal_range import NormalRange
+from inspector.detection.parameters import LightParameters
 from inspector.detection.residuals import PLANE_TERMS, SURFACE_TERMS, Residuals
 from inspector.photos import Array
 
@@ -17,10 +18,6 @@ BACKGROUND_FLOOR = np.array(
     [[0.1, 0.05, 0.05]] + [[0.08, 0.05, 0.05]] * 2 + [[0.12, 0.08, 0.08]] * 3
 )
 DEBRIS_FLOOR = 0.6  # square roots of grey levels
-ALIKE = (0.75, 1.3)  # how much of the background's change the part shows under a change of light
-LIGHT_ERROR = 0.2  # of a change of light: how far the background may misstate it on the part
-LIGHT_PREFERENCE = 0.15  # of the part's limits
-BELT_GLOW = 0.06  # of a change of background: how much of it the part may reflect
 PART_ROOM = 1.25  # passing this limit rejects a part, so it is wider than those that name a shift
 
 
@@ -49,7 +46,7 @@ class Light:
         return bool(self.correction.any())
 
     def after(self, first: "Light") -> "Light":
-        """Once a curve has been undone: the changes to report, and the doubt, stay as at first."""
+        """Take the result after a curve was undone, but report the changes found at `first`."""
         return replace(
             first,
             correction=self.correction,
@@ -70,7 +67,7 @@ class LightLimits:
     tint: Array  # (3, 3): the limit of what is left on the part once the light is undone
 
     @classmethod
-    def of(cls, good: Sequence[Residuals]) -> "LightLimits":
+    def of(cls, good: Sequence[Residuals], parameters: LightParameters) -> "LightLimits":
         surfaces = [r.background for r in good if r.background is not None]
         limits = cls(
             part := NormalRange.of([r.part @ TO_TONES for r in good], PART_FLOOR, PART_ROOM),
@@ -79,10 +76,12 @@ class LightLimits:
             part.limit,
         )
         # Training under two lamps must not teach that a part may have either colour under one.
-        tints = NormalRange.of([limits.compare(r).tint for r in good], PART_FLOOR, PART_ROOM)
+        tints = NormalRange.of(
+            [limits.compare(r, parameters).tint for r in good], PART_FLOOR, PART_ROOM
+        )
         return replace(limits, tint=np.minimum(part.limit, tints.limit + np.abs(tints.centre)))
 
-    def compare(self, residuals: Residuals) -> Light:
+    def compare(self, residuals: Residuals, parameters: LightParameters) -> Light:
         part = residuals.part @ TO_TONES - self.part.centre
         surface, excess = np.zeros((SURFACE_TERMS, 3)), None
         if residuals.background is not None:
@@ -92,9 +91,11 @@ class LightLimits:
             excess = float(np.abs(reported / self.background.limit).max())
 
         offered = residuals.onto_part @ surface
-        share = self._share_shown(part, offered)
+        share = self._share_shown(part, offered, parameters)
         tint = part - share * offered
-        tolerance = (LIGHT_ERROR * share or BELT_GLOW) * np.linalg.norm(offered)
+        tolerance = (parameters.light_error * share or parameters.belt_glow) * np.linalg.norm(
+            offered
+        )
         limit = np.hypot(self.tint, tolerance)
         channels = surface @ np.linalg.inv(TO_TONES)
         return Light(
@@ -110,10 +111,12 @@ class LightLimits:
             has_light_reference=bool(residuals.background_follows_light),
         )
 
-    def _share_shown(self, part: Array, offered: Array) -> float:
+    def _share_shown(self, part: Array, offered: Array, parameters: LightParameters) -> float:
         """How much of the background's change the part shows; 0 if it seems unchanged."""
         part, offered = (part / self.tint).ravel(), (offered / self.tint).ravel()
-        share = float(np.clip((part @ offered + 1e-2) / (offered @ offered + 1e-2), *ALIKE))
+        share = float(
+            np.clip((part @ offered + 1e-2) / (offered @ offered + 1e-2), *parameters.share_shown)
+        )
         # A change that fades towards the part, as a vignette does, is light unless it is refuted.
         worse = np.linalg.norm(part - share * offered) - np.linalg.norm(part)
-        return share if worse < LIGHT_PREFERENCE else 0.0
+        return share if worse < parameters.light_preference else 0.0

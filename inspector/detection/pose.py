@@ -7,17 +7,11 @@ import cv2
 import numpy as np
 
 from inspector.detection.geometry import angle_of, rigid, zoom_about
+from inspector.detection.parameters import PoseParameters
 from inspector.photos import Array, size_of
 
-ANGLES, RADII = 180, 20  # samples of the search for the angle
-CLEARLY_BETTER = 0.5  # of the upright mismatch, before a part that never turned is taken as turned
-REFINEMENT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-4)
-SILHOUETTE = 0.3  # the weight of the bare outline, beside a mean contrast of 1
-LARGEST_ZOOM = 1.07  # more is not a knocked camera but a part of the wrong size
-LARGEST_REFINEMENT = 0.3  # radians, and shares of the template's radius
 
-
-def relief(seen: Array, mask: Array, has_background: bool) -> Array:
+def relief(seen: Array, mask: Array, has_background: bool, silhouette: float) -> Array:
     """The picture that is matched. `seen` is under the trained light, on the trained belt."""
     grey = np.sqrt(cv2.cvtColor(seen, cv2.COLOR_BGR2GRAY))
     if not has_background:
@@ -26,7 +20,7 @@ def relief(seen: Array, mask: Array, has_background: bool) -> Array:
     # By its contrast with the belt, the part outweighs any shadow that is outlined with it.
     contrast = np.abs(grey - np.average(grey, weights=1.001 - mask))
     contrast /= np.average(contrast, weights=mask + 1e-6) + 1e-3
-    return np.asarray(mask * (SILHOUETTE + np.minimum(contrast, 2)), np.float32)
+    return np.asarray(mask * (silhouette + np.minimum(contrast, 2)), np.float32)
 
 
 def centroid(mask: Array) -> tuple[float, float]:
@@ -43,28 +37,38 @@ class Template:
     whole_frame: bool  # there is no background, so the frame itself is matched
     turns: bool  # good parts lie at any angle
 
-    def locate(self, relief: Array, mask: Array) -> Array:
+    def locate(self, relief: Array, mask: Array, parameters: PoseParameters) -> Array:
+        """Find the pose of the part in a thumbnail."""
         if self.whole_frame:
             (x, y), _ = cv2.phaseCorrelate(self.relief, relief)
             starts = [rigid(0, 0, 0)] + ([rigid(0, x, y)] if np.hypot(x, y) > 2 else [])
-            return max((self._refine(relief, s) for s in starts), key=lambda found: found[0])[1]
+            return max(
+                (self._refine(relief, s, parameters) for s in starts), key=lambda found: found[0]
+            )[1]
         centre = centroid(mask)
-        mismatch = self.mismatch(relief, centre)
+        mismatch = self.mismatch(relief, centre, parameters)
         best = int(mismatch.argmin())
         if not self.turns:
             # Of a symmetric part's equal matches, take the one nearest to upright.
-            steps = np.abs((np.arange(ANGLES) + ANGLES // 2) % ANGLES - ANGLES // 2)
-            good = np.flatnonzero(CLEARLY_BETTER * mismatch <= mismatch[best])
+            steps = np.abs(
+                (np.arange(parameters.angles) + parameters.angles // 2) % parameters.angles
+                - parameters.angles // 2
+            )
+            good = np.flatnonzero(parameters.clearly_better * mismatch <= mismatch[best])
             best = int(good[steps[good].argmin()])
         x, y = self.centre
-        start = rigid(2 * np.pi * best / ANGLES, *centre) @ rigid(0, -x, -y)
-        return self._refine(relief, start)[1]
+        start = rigid(2 * np.pi * best / parameters.angles, *centre) @ rigid(0, -x, -y)
+        return self._refine(relief, start, parameters)[1]
 
-    def mismatch(self, relief: Array, centre: tuple[float, float]) -> Array:
-        """The squared difference from the template at each of `ANGLES` turns about `centre`."""
-        rings, own = self._rings(relief, centre), self._own_rings
+    def mismatch(
+        self, relief: Array, centre: tuple[float, float], parameters: PoseParameters
+    ) -> Array:
+        """The squared difference from the template at each sampled turn about `centre`."""
+        if parameters not in self._own_rings:
+            self._own_rings[parameters] = self._rings(self.relief, self.centre, parameters)
+        rings, own = self._rings(relief, centre, parameters), self._own_rings[parameters]
         spectrum = (np.fft.rfft(rings, axis=0) * np.fft.rfft(own, axis=0).conj()).sum(axis=1)
-        overlap = np.fft.irfft(spectrum, ANGLES)
+        overlap = np.fft.irfft(spectrum, parameters.angles)
         return np.asarray(np.maximum((rings**2).sum() + (own**2).sum() - 2 * overlap, 0))
 
     @property
@@ -79,20 +83,33 @@ class Template:
         return np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]])
 
     @cached_property
-    def _own_rings(self) -> Array:
-        return self._rings(self.relief, self.centre)
+    def _own_rings(self) -> dict[PoseParameters, Array]:
+        return {}
 
-    def _rings(self, relief: Array, centre: tuple[float, float]) -> Array:
+    def _rings(
+        self, relief: Array, centre: tuple[float, float], parameters: PoseParameters
+    ) -> Array:
         smooth = cv2.GaussianBlur(relief, (5, 5), 1)
         flags = cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS
-        rings = cv2.warpPolar(smooth, (RADII, ANGLES), centre, max(self.centre), flags)
-        return np.asarray(rings * np.sqrt(np.arange(RADII)))  # outer rings stand for more pixels
+        rings = cv2.warpPolar(
+            smooth, (parameters.radii, parameters.angles), centre, max(self.centre), flags
+        )
+        return np.asarray(
+            rings * np.sqrt(np.arange(parameters.radii))
+        )  # outer rings stand for more pixels
 
-    def _refine(self, relief: Array, start: Array) -> tuple[float, Array]:
+    def _refine(
+        self, relief: Array, start: Array, parameters: PoseParameters
+    ) -> tuple[float, Array]:
         """The correlation and the best pose near `start`; `start` itself if there is none."""
+        stop = (
+            cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS,
+            parameters.iterations,
+            parameters.tolerance,
+        )
         try:
             correlation, found = cv2.findTransformECC(
-                self.relief, relief, start[:2].astype(np.float32), cv2.MOTION_AFFINE, REFINEMENT
+                self.relief, relief, start[:2].astype(np.float32), cv2.MOTION_AFFINE, stop
             )
         except cv2.error:  # nothing like the template is in view
             return -1.0, start
@@ -101,9 +118,13 @@ class Template:
         weighted = found[:, :2] @ self._extent
         angle = angle_of(weighted)
         zoom = np.trace(rigid(-angle, 0, 0)[:2, :2] @ weighted) / np.trace(self._extent)
-        zoom = np.clip(zoom, 1 / LARGEST_ZOOM, LARGEST_ZOOM)
+        zoom = np.clip(zoom, 1 / parameters.largest_zoom, parameters.largest_zoom)
         placed = rigid(angle, *(found @ (x, y, 1)))
         pose = placed @ rigid(0, -x, -y) @ zoom_about(self.centre, zoom)
         moved = np.linalg.norm((pose - start) @ (x, y, 1)) / max(x, y)
         turned = abs(angle_of(np.linalg.inv(start) @ pose))
-        return (correlation, pose) if max(moved, turned) < LARGEST_REFINEMENT else (-1.0, start)
+        return (
+            (correlation, pose)
+            if max(moved, turned) < parameters.largest_refinement
+            else (-1.0, start)
+        )

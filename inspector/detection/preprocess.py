@@ -1,4 +1,4 @@
-"""Takes a photo to the point where only the part's own faults are left to see."""
+"""Turns a photo into an aligned crop of the part, under the trained light and background."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,26 +13,17 @@ from inspector.detection.crop import CropArea, cut, reduced
 from inspector.detection.curve import Curve, curves_for
 from inspector.detection.geometry import grow, hull, rescale, sample
 from inspector.detection.light import Light, LightLimits
-from inspector.detection.pose import LARGEST_ZOOM, Template, relief
+from inspector.detection.parameters import CropParameters, Parameters
+from inspector.detection.pose import Template, relief
 from inspector.detection.runtime import Network
 from inspector.photos import Array, Size, size_of
 
-RIM = 2  # thumbnail pixels around the part that are inspected with it, for chips and burrs
-SECOND_LOOK = 0.06  # log units of change, past which the scene is read again without it
-UNEXPLAINED = 0.3  # of the part's limit: what a factor may leave before curves are tried
-# Of what the factor left: the most that a curve may leave at a glance, and after a second look.
-PROMISING, CLEARLY_BETTER = 0.8, 0.6
-BELT_SHARE = 0.92  # of the belt in a crop, whose marks count as its pattern
-PATTERN_ROOM = 1.5  # of the pattern's depth; a mark on the rim that is deeper stays whole
-FAINTEST_PATTERN, DEEPEST_PATTERN = 4, 60  # grey levels
-FEWEST_ON_BELT = 450  # pixels of a crop
 LEVELS = np.arange(256)
-ALWAYS, SOMETIMES = 0.9, 0.1  # shares of the good parts
 
 
 @dataclass(frozen=True)
 class SceneSetup:
-    """What training learned about the view."""
+    """What training learned about the scene: the light, the layout and the area to crop."""
 
     thumbnail_size: Size
     has_background: bool
@@ -40,6 +31,7 @@ class SceneSetup:
     template: Template | None  # None where good photos share no layout, as with cloth
     crop_area: CropArea
     parts: int  # more than 1 where every good photo shows that many loose parts
+    parameters: Parameters  # from the manifest; the rest is stored in the calibration file
 
     @property
     def tiles(self) -> int:
@@ -54,7 +46,9 @@ class SceneSetup:
     def reduce(self, photo: Array) -> Array:
         """The photo, with no more pixels than its thumbnail and its crop can use."""
         finest = rescale(self.thumbnail_size, size_of(photo)) @ self.crop_area.to_template
-        return reduced(photo, finest / LARGEST_ZOOM)
+        return reduced(
+            photo, finest / self.parameters.pose.largest_zoom, self.parameters.crop.oversampling
+        )
 
     def placements(self, poses: Sequence[Array], size: Size) -> tuple[Array, ...]:
         """For each tile, from its cells to the pixels of a picture of the frame at `size`."""
@@ -64,13 +58,14 @@ class SceneSetup:
 
 @dataclass(frozen=True)
 class Illumination:
-    """A scene whose light has been understood."""
+    """A scene, and how its light differs from training."""
 
     scene: scene.Scene
     light: Light
     gain: Array  # (H, W, 3): the factor by which the light has changed
     clipped: float
     has_background: bool
+    parameters: Parameters
 
     @cached_property
     def whole_gain(self) -> Array:
@@ -80,7 +75,12 @@ class Illumination:
 
     @cached_property
     def relief(self) -> Array:
-        return relief(self.scene.seen / self.whole_gain, self.scene.mask, self.has_background)
+        return relief(
+            self.scene.seen / self.whole_gain,
+            self.scene.mask,
+            self.has_background,
+            self.parameters.pose.silhouette,
+        )
 
 
 @dataclass(frozen=True)
@@ -94,66 +94,70 @@ class AlignedCrop:
 
 
 def read_light(
-    network: Network, limits: LightLimits, has_background: bool, seen: Array
+    network: Network, limits: LightLimits, has_background: bool, seen: Array, parameters: Parameters
 ) -> Illumination:
-    return _settled(network, limits, _glance(network, limits, has_background, seen))
+    """Measure how the light in a thumbnail differs from training."""
+    first = _measure_light(network, limits, has_background, seen, parameters)
+    return _second_pass(network, limits, first)
 
 
-def _glance(
-    network: Network, limits: LightLimits, background: bool, seen: Array, gain: Array | None = None
+def _measure_light(
+    network: Network,
+    limits: LightLimits,
+    background: bool,
+    seen: Array,
+    parameters: Parameters,
+    gain: Array | None = None,
 ) -> Illumination:
-    framing = scene.look(network, seen, background, gain)
-    measured = residuals.measure(framing)
-    light = limits.compare(measured)
+    rebuilt = scene.reconstruct(network, seen, background, parameters.mask, gain)
+    measured = residuals.measure(rebuilt, parameters.residual)
+    light = limits.compare(measured, parameters.light)
     found = residuals.gain_of(light.correction, size_of(seen))
-    return Illumination(framing, light, found, measured.clipped, background)
+    return Illumination(rebuilt, light, found, measured.clipped, background, parameters)
 
 
-def _settled(network: Network, limits: LightLimits, illumination: Illumination) -> Illumination:
-    """The network is blind to an even light by construction, but to other changes by training."""
-    unforeseen = np.abs(
-        [*illumination.light.correction[1:], *illumination.light.background / 2]
-    ).max()
-    if unforeseen <= SECOND_LOOK:
-        return illumination
-    return _glance(
-        network,
-        limits,
-        illumination.has_background,
-        illumination.scene.seen,
-        illumination.whole_gain,
+def _second_pass(network: Network, limits: LightLimits, first: Illumination) -> Illumination:
+    """Measure again with an uneven light divided out, since that misleads the network."""
+    uneven = np.abs([*first.light.correction[1:], *first.light.background / 2]).max()
+    if uneven <= first.parameters.light.second_pass:
+        return first
+    return _measure_light(
+        network, limits, first.has_background, first.scene.seen, first.parameters, first.whole_gain
     )
 
 
 def _try_curves(
     network: Network, setup: SceneSetup, illumination: Illumination
 ) -> tuple[Illumination, Curve | None]:
-    """The scene without a curve, if one explains the part clearly better than a factor does."""
-    first, best, chosen = illumination.light, illumination, None
-    if first.tint_excess < UNEXPLAINED or (first.background_excess or 0) < 1:
+    """Undo an exposure curve, if one explains the part clearly better than a gain does."""
+    first, best, chosen, tuned = illumination.light, illumination, None, setup.parameters.light
+    if first.tint_excess < tuned.unexplained or (first.background_excess or 0) < 1:
         return illumination, None
-    for curve in curves_for(illumination.scene):
-        other = _glance(network, setup.light, True, curve.undo(illumination.scene.seen))
-        if other.light.after(first).tint_excess > PROMISING * first.tint_excess:
+    for curve in curves_for(illumination.scene, setup.parameters):
+        seen = curve.undo(illumination.scene.seen)
+        other = _measure_light(network, setup.light, True, seen, setup.parameters)
+        if other.light.after(first).tint_excess > tuned.promising * first.tint_excess:
             continue
-        other = _settled(network, setup.light, other)
+        other = _second_pass(network, setup.light, other)
         other = replace(other, light=other.light.after(first))
-        enough = min(best.light.tint_excess, CLEARLY_BETTER * first.tint_excess)
+        enough = min(best.light.tint_excess, tuned.clearly_better * first.tint_excess)
         if other.light.tint_excess < enough:
             best, chosen = other, curve
     return best, chosen
 
 
 def preprocess(network: Network, setup: SceneSetup, photo: Array) -> AlignedCrop:
-    """`photo` is BGR bytes of any size."""
+    """Find, align and crop the part in `photo`, which is BGR bytes of any size."""
     size, photo = size_of(photo), setup.reduce(photo)
     thumbnail = scene.thumbnail(photo, setup.thumbnail_size)
-    illumination = read_light(network, setup.light, setup.has_background, thumbnail)
+    illumination = read_light(
+        network, setup.light, setup.has_background, thumbnail, setup.parameters
+    )
     illumination, curve = _try_curves(network, setup, illumination)
     if curve:
         photo = cv2.LUT(photo, curve.undo_bytes())
     masks = (
-        scene.pieces(illumination.scene.mask, setup.parts)
+        scene.pieces(illumination.scene.mask, setup.parts, setup.parameters.mask)
         if setup.parts > 1
         else [illumination.scene.mask]
     )
@@ -174,23 +178,33 @@ def _tile(
 ) -> tuple[Array, Array, Array]:
     """One part's pose, crop and weight."""
     small, crop_area, pose = setup.thumbnail_size, setup.crop_area, np.eye(3)
+    tuned = setup.parameters
     if setup.template is not None:
-        pose = setup.template.locate(illumination.relief * (part > 0), part)
+        pose = setup.template.locate(illumination.relief * (part > 0), part, tuned.pose)
         usual = sample(setup.template.mask, np.linalg.inv(pose), small)
         # A missing piece is not in the found mask, so also look where good parts have material.
-        part = np.maximum(part, np.maximum(usual > ALWAYS, hull(part) * (usual > SOMETIMES)))
+        part = np.maximum(
+            part, np.maximum(usual > tuned.mask.always, hull(part) * (usual > tuned.mask.sometimes))
+        )
     to_thumbnail = pose @ crop_area.to_template
 
-    crop = cut(photo, rescale(small, size_of(photo)) @ to_thumbnail, crop_area.size)
-    rim = grow(part, RIM)
+    crop = cut(
+        photo,
+        rescale(small, size_of(photo)) @ to_thumbnail,
+        crop_area.size,
+        tuned.crop.oversampling,
+    )
+    rim = grow(part, tuned.mask.rim)
     if setup.has_background:
-        crop = _restore(crop, illumination, rim, to_thumbnail)
+        crop = _restore(crop, illumination, rim, to_thumbnail, tuned.crop)
     inspected = sample(rim, to_thumbnail, crop_area.size)
     coverage = cv2.resize(inspected, crop_area.grid, interpolation=cv2.INTER_AREA)
     return pose, crop, np.minimum(1, 2.5 * coverage)
 
 
-def _restore(crop: Array, illumination: Illumination, rim: Array, to_thumbnail: Array) -> Array:
+def _restore(
+    crop: Array, illumination: Illumination, rim: Array, to_thumbnail: Array, tuned: CropParameters
+) -> Array:
     """Undo the light, and fade the belt into the background as it was trained.
 
     Beyond the rim all of it goes. On the rim, only marks that the belt also shows elsewhere do.
@@ -206,9 +220,9 @@ def _restore(crop: Array, illumination: Illumination, rim: Array, to_thumbnail: 
     restored = cv2.multiply(crop, factor, dtype=cv2.CV_8U)
     marks = cv2.cvtColor(cv2.absdiff(restored, expected), cv2.COLOR_BGR2GRAY)
     belt = cv2.calcHist([marks], [0], (near < 25).view(np.uint8), [256], [0, 256]).cumsum()
-    depth = min(int(belt.searchsorted(BELT_SHARE * belt[-1])), DEEPEST_PATTERN)
-    if belt[-1] > FEWEST_ON_BELT and depth > FAINTEST_PATTERN:
-        deeper = (LEVELS / depth - 1.1) / (PATTERN_ROOM - 1.1)
+    depth = min(int(belt.searchsorted(tuned.belt_share * belt[-1])), tuned.deepest_pattern)
+    if belt[-1] > tuned.fewest_on_belt and depth > tuned.faintest_pattern:
+        deeper = (LEVELS / depth - 1.1) / (tuned.pattern_room - 1.1)
         stays = cv2.max(cv2.LUT(marks, _ramp(deeper)), cv2.LUT(part, _ramp(LEVELS / 127 - 0.5)))
         kept = cv2.multiply(kept, stays, scale=1 / 255)
     weight = kept.astype(np.float32)

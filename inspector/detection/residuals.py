@@ -10,18 +10,12 @@ import cv2
 import numpy as np
 
 from inspector.detection.geometry import grow
+from inspector.detection.parameters import ResidualParameters
 from inspector.detection.scene import Scene
 from inspector.photos import Array, Size, size_of
 
-SMOOTHING = 1.0  # thumbnail pixels; the reconstruction has no fine detail to compare
-SHADOW = 3  # thumbnail pixels around the part that belong to neither side
-BLACK, CLIPPED = 2.5, 250.0  # grey levels beyond which a pixel does not follow the light
-FEWEST_PIXELS = 24
-MOST_PIXELS = 1200  # fitted on each side; more only costs time
 PLANE_TERMS, SURFACE_TERMS = 3, 6
 THIRDS = np.full(3, 1 / 3, np.float32)  # a product with it is the mean of the channels
-# Holds the terms that the pixels cannot fix at 0.
-STIFFNESS = np.diag(np.array([0, 1e-4, 1e-4, 2e-3, 2e-3, 2e-3], np.float32))
 
 
 @cache
@@ -45,32 +39,35 @@ def _middle(values: Array) -> Array:
     return np.partition(values, half)[..., half]
 
 
-def _solve(terms: Array, values: Array, weights: Array) -> Array:
+def _solve(terms: Array, values: Array, weights: Array, ridge: tuple[float, ...]) -> Array:
+    """Weighted least squares, with a ridge penalty."""
     weighted = terms * (weights / weights.sum())
-    stiffness = STIFFNESS[: len(terms), : len(terms)]
-    return np.linalg.solve(weighted @ terms.T + stiffness, weighted @ values.T)
+    penalty = np.diag(np.array(ridge[: len(terms)], np.float32))
+    return np.linalg.solve(weighted @ terms.T + penalty, weighted @ values.T)
 
 
-def _fit(terms: Array, seen: Array, expected: Array) -> tuple[Array, Array]:
+def _fit(
+    terms: Array, seen: Array, expected: Array, parameters: ResidualParameters
+) -> tuple[Array, Array]:
     """Coefficients (terms, 3) that defects and debris do not pull, and each pixel's weight."""
     logs = np.log(np.maximum(seen, 0.25) / np.maximum(expected, 0.25))
     # The ratio of two dark values is mostly rounding, and a clipped value hides its rise.
     level = THIRDS @ expected
-    trust = level / (level + 4 * BLACK)
-    trust[seen.max(axis=0) > CLIPPED] *= 0.02
+    trust = level / (level + 4 * parameters.black)
+    trust[seen.max(axis=0) > parameters.clipped] *= 0.02
     trust += 1e-6
     fitted = _middle(logs)[:, None]
     for _ in range(4):
         distance = np.abs(logs - fitted).sum(axis=0)
         weights = trust / (1 + (distance / (2 * _middle(distance) + 0.02)) ** 2) ** 2
-        coefficients = _solve(terms, logs, weights)
+        coefficients = _solve(terms, logs, weights, parameters.ridge)
         fitted = coefficients.T @ terms
     return coefficients, weights
 
 
-def _pixels(mask: Array) -> Array:
+def _pixels(mask: Array, most: int) -> Array:
     indices = np.flatnonzero(mask.view(bool))
-    return indices[:: 1 + len(indices) // MOST_PIXELS]
+    return indices[:: 1 + len(indices) // most]
 
 
 @dataclass(frozen=True)
@@ -83,9 +80,9 @@ class Residuals:
     clipped: float  # the share of the part that is white and should not be
 
 
-def measure(scene: Scene) -> Residuals:
+def measure(scene: Scene, parameters: ResidualParameters) -> Residuals:
     size = size_of(scene.seen)
-    pictures = [cv2.GaussianBlur(p, (5, 5), SMOOTHING) for p in (scene.seen, scene.expected)]
+    pictures = [cv2.GaussianBlur(p, (5, 5), parameters.blur) for p in (scene.seen, scene.expected)]
 
     def at(pixels: Array) -> list[Array]:
         """The terms, the seen and the expected values. A column for each pixel is fastest."""
@@ -93,21 +90,25 @@ def measure(scene: Scene) -> Residuals:
         return [np.ascontiguousarray(table.take(pixels, axis=0).T) for table in tables]
 
     solid = (scene.mask > 0.5).view(np.uint8)
-    sides = map(_pixels, (grow(solid, -1), solid, solid | 1))
-    terms, seen, expected = at(next(pixels for pixels in sides if len(pixels) >= FEWEST_PIXELS))
+    sides = (_pixels(side, parameters.most_pixels) for side in (grow(solid, -1), solid, solid | 1))
+    terms, seen, expected = at(
+        next(pixels for pixels in sides if len(pixels) >= parameters.fewest_pixels)
+    )
     plane = terms[:PLANE_TERMS].copy()
     plane[1:] -= plane[1:].mean(axis=1, keepdims=True)
-    part, weights = _fit(plane, seen, expected)
-    onto_part = _solve(plane, terms, weights)
-    white = np.count_nonzero(seen.min(axis=0) > CLIPPED)
-    clipped = (white - np.count_nonzero(expected.min(axis=0) > 0.9 * CLIPPED)) / len(weights)
+    part, weights = _fit(plane, seen, expected, parameters)
+    onto_part = _solve(plane, terms, weights, parameters.ridge)
+    white = np.count_nonzero(seen.min(axis=0) > parameters.clipped)
+    clipped = (white - np.count_nonzero(expected.min(axis=0) > 0.9 * parameters.clipped)) / len(
+        weights
+    )
 
-    clear = 1 - grow(solid, SHADOW)
-    if len(outside := _pixels(clear)) < FEWEST_PIXELS:
+    clear = 1 - grow(solid, parameters.shadow)
+    if len(outside := _pixels(clear, parameters.most_pixels)) < parameters.fewest_pixels:
         return Residuals(part, None, onto_part, False, 0.0, clipped)
     terms, seen, expected = at(outside)
-    background, _ = _fit(terms, seen, expected)
-    follows = (expected.max(axis=0) > BLACK) & (seen.min(axis=0) < CLIPPED)
+    background, _ = _fit(terms, seen, expected, parameters)
+    follows = (expected.max(axis=0) > parameters.black) & (seen.min(axis=0) < parameters.clipped)
     debris = _debris(pictures[0] / gain_of(background, size), pictures[1], clear)
     return Residuals(part, background, onto_part, follows.mean() > 0.25, debris, clipped)
 

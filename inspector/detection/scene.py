@@ -1,4 +1,4 @@
-"""The scene autoencoder's view of a photo: where the part is, and how the scene should look."""
+"""The scene autoencoder's output for a photo: where the part is, and how the scene should look."""
 
 from dataclasses import dataclass
 from itertools import chain
@@ -7,13 +7,12 @@ import cv2
 import numpy as np
 
 from inspector.detection.geometry import drop_specks, grow, size_with_area
+from inspector.detection.parameters import MaskParameters
 from inspector.detection.runtime import Network
 from inspector.photos import Array, Size, halve_towards
 
 THUMBNAIL_AREA = 112**2  # pixels
 THUMBNAIL_SMALLEST_SIDE = 24
-PIECE = 0.25  # of the largest piece: anything smaller belongs to its neighbour
-SPECK = 0.08  # of the largest piece: anything smaller is debris, not a part
 
 
 def thumbnail_size(photo_size: Size) -> Size:
@@ -35,11 +34,13 @@ class Scene:
     mask: Array  # (H, W), 1 on the part and 0 on the background
 
 
-def pieces(mask: Array, expected: int) -> list[Array]:
+def pieces(mask: Array, expected: int, parameters: MaskParameters) -> list[Array]:
     """One mask for each separate part. Parts that touch lightly are parted, up to `expected`."""
     solid = (mask > 0.5).view(np.uint8)
-    plain = drop_specks(solid, PIECE)
-    tries = chain([plain], (drop_specks(grow(solid, -by), PIECE) for by in (1, 2) if expected))
+    plain = drop_specks(solid, parameters.piece)
+    tries = chain(
+        [plain], (drop_specks(grow(solid, -by), parameters.piece) for by in (1, 2) if expected)
+    )
     cores = next((t for t in tries if expected == cv2.connectedComponents(t)[0] - 1), plain)
     if not cores.any():
         return []
@@ -47,10 +48,18 @@ def pieces(mask: Array, expected: int) -> list[Array]:
     return [mask * (nearest == label) for label in range(1, nearest.max() + 1)]
 
 
-def look(network: Network, seen: Array, has_background: bool, gain: Array | None = None) -> Scene:
-    """`gain` is a change of light that is already known, and is kept from the network."""
+def reconstruct(
+    network: Network,
+    seen: Array,
+    has_background: bool,
+    parameters: MaskParameters,
+    gain: Array | None = None,
+) -> Scene:
+    """Run the scene autoencoder. A known change of light, `gain`, is divided out first."""
     output = network(seen if gain is None else seen / gain)
     expected, mask = np.ascontiguousarray(output[..., :3]), output[..., 3]
     if not has_background:
         return Scene(seen, expected, np.ones_like(mask))
-    return Scene(seen, expected, mask * grow(drop_specks((mask > 0.5).view(np.uint8), SPECK), 1))
+    return Scene(
+        seen, expected, mask * grow(drop_specks((mask > 0.5).view(np.uint8), parameters.speck), 1)
+    )

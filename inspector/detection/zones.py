@@ -8,15 +8,11 @@ import cv2
 import numpy as np
 
 from inspector.detection.geometry import apply, fill, grow
+from inspector.detection.parameters import IgnoreParameters
 from inspector.photos import Array, Size
 
 # `ignore` is never judged. `part` and `background` correct the outline that training finds.
 Kind = Literal["ignore", "part", "background"]
-
-FINENESS = 8  # samples along a cell's side
-SPILL = 4  # of those: how far a feature sees beyond its own cell
-LARGEST_AREA = 0.25  # of the part: the most that the smallest defect area may be
-LEVELS_BEYOND = 32  # cells below a defect's own, at whose residuals its area is still checked
 
 
 @dataclass(frozen=True)
@@ -40,19 +36,21 @@ def to_cells(zone: Zone, placements: Sequence[Array], grid: Size) -> Array:
     return min(polygons, key=lambda p: float(np.linalg.norm(p.mean(axis=0) / grid - 0.5)))
 
 
-def watched(ignored: Sequence[Array], grid: Size, tiles: int) -> Array:
+def inspected_cells(
+    ignored: Sequence[Array], grid: Size, tiles: int, parameters: IgnoreParameters
+) -> Array:
     """(rows, columns): 0 on the cells that see into an ignored polygon, and 1 elsewhere."""
-    fine = np.zeros((grid[1] * FINENESS, grid[0] * FINENESS), np.float32)
-    fill(fine, [(polygon + 0.5) * FINENESS - 0.5 for polygon in ignored], 1)
-    covered = cv2.resize(grow(fine, SPILL), grid, interpolation=cv2.INTER_AREA)
+    fine = np.zeros((grid[1] * parameters.samples, grid[0] * parameters.samples), np.float32)
+    fill(fine, [(polygon + 0.5) * parameters.samples - 0.5 for polygon in ignored], 1)
+    covered = cv2.resize(grow(fine, parameters.spill), grid, interpolation=cv2.INTER_AREA)
     return np.tile(covered < 0.1, (tiles, 1)).astype(np.float32)
 
 
-def without_small(cells: Array, fewest: int) -> Array:
+def without_small(cells: Array, fewest: int, parameters: IgnoreParameters) -> Array:
     """An area opening: each peak is lowered until it spans `fewest` connected cells."""
     if fewest <= 1:
         return cells
-    highest = np.sort(cells, axis=None)[::-1][: 2 * fewest + LEVELS_BEYOND]
+    highest = np.sort(cells, axis=None)[::-1][: 2 * fewest + parameters.levels_beyond]
     opened = np.minimum(cells, highest[-1])
     for level in highest[-2::-1] if fewest <= cells.size else ():
         _, labels, stats, _ = cv2.connectedComponentsWithStats((cells >= level).view(np.uint8))

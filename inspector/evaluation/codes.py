@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from inspector import photos
-from inspector.detection.verdict import OUTLINED, Verdict
 from inspector.evaluation.labels import DEFECTIVE, GOOD
 from inspector.evaluation.rates import Rate
+from inspector.inspection.decision import OUTLINED, Verdict
 from inspector.photos import Array
 from inspector.support.errors import InspectorError
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from inspector.detection.verdict import Verdict
 from inspector.evaluation.holdout import Holdout, Report
 from inspector.evaluation.labels import GOOD
 from inspector.evaluation.rates import Rate
+from inspector.inspection.decision import Verdict
 from inspector.storage.dataset import Photo
 from inspector.storage.versions import Version
 
@@ -45,11 +45,11 @@ class Ranked:
 
 def compare(active: Version, before: Holdout, other: Version, after: Holdout) -> Comparison:
     old, new = ((version.threshold, version.review_threshold) for version in (active, other))
-    verdicts = {scored.photo.id: scored.verdict(*old) for scored in before.photos}
+    verdicts = {scored.photo.id: scored.verdict(active.rule) for scored in before.photos}
     changed = [
-        Changed(scored.photo, verdict, scored.verdict(*new))
+        Changed(scored.photo, verdict, scored.verdict(other.rule))
         for scored in after.photos
-        if (verdict := verdicts.get(scored.photo.id)) and verdict != scored.verdict(*new)
+        if (verdict := verdicts.get(scored.photo.id)) and verdict != scored.verdict(other.rule)
     ]
     changed.sort(key=lambda change: change.effect != "now wrong")
     return Comparison(active, other, before.report(*old), after.report(*new), changed)

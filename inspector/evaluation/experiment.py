@@ -9,11 +9,12 @@ import cv2
 import numpy as np
 
 from inspector import photos
-from inspector.detection.detector import Detector, Finding
+from inspector.detection.detector import Finding
 from inspector.detection.geometry import fill, rigid, sample
-from inspector.detection.verdict import Verdict, verdict_on
 from inspector.evaluation.labels import GOOD
 from inspector.evaluation.rates import Rate
+from inspector.inspection.decision import Verdict
+from inspector.inspection.inspector import Inspector
 from inspector.photos import Array
 from inspector.storage.dataset import Photo
 from inspector.support.progress import OnProgress, map_with_progress
@@ -23,7 +24,7 @@ MOST_SIMULATED = 20  # holdout photos of each side
 MOST_SHOWN = 200  # the same, where the new conditions come as photos
 
 
-def _lit(photo: Array, gain: Array | float | tuple[float, ...]) -> Array:
+def _with_gain(photo: Array, gain: Array | float | tuple[float, ...]) -> Array:
     factor = np.broadcast_to(np.float32(gain), photo.shape)  # type: ignore[arg-type]
     return cv2.multiply(photo, np.ascontiguousarray(factor), dtype=cv2.CV_8U)
 
@@ -38,14 +39,14 @@ def _darker_belt(photo: Array, finding: Finding) -> Array:
     outlined = fill(np.zeros(photo.shape[:2], np.float32), finding.outline, 1)
     side = max(photo.shape) // 25 | 1
     part = np.clip(1.6 * cv2.blur(outlined, (side, side)) - 0.6, 0, 1)
-    return _lit(photo, 0.75 + 0.25 * part[..., None])
+    return _with_gain(photo, 0.75 + 0.25 * part[..., None])
 
 
 BELT = "darker belt"
 CONDITIONS: dict[str, Callable[[Array, Finding], Array]] = {
-    "dimmer lamp": lambda photo, _: _lit(photo, 0.72),
-    "warmer lamp": lambda photo, _: _lit(photo, (0.8, 0.92, 1)),
-    "side light": lambda photo, _: _lit(photo, np.linspace(1, 0.72, photo.shape[1])[:, None]),
+    "dimmer lamp": lambda photo, _: _with_gain(photo, 0.72),
+    "warmer lamp": lambda photo, _: _with_gain(photo, (0.8, 0.92, 1)),
+    "side light": lambda photo, _: _with_gain(photo, np.linspace(1, 0.72, photo.shape[1])[:, None]),
     BELT: _darker_belt,
     "knocked camera": _knocked,
     "softer focus": lambda photo, _: cv2.GaussianBlur(photo, (0, 0), max(photo.shape) / 700),
@@ -108,25 +109,25 @@ def _summary(good: bool, condition: str, trials: Sequence[Trial]) -> Summary:
 
 
 def run(
-    detector: Detector,
-    threshold: float,
-    old: Sequence[Photo],
-    new: Sequence[Photo] | None,
-    on_progress: OnProgress,
+    inspector: Inspector, old: Sequence[Photo], new: Sequence[Photo] | None, on_progress: OnProgress
 ) -> Experiment:
-    """Without `new` photos, the `old` ones are put through every simulated condition."""
+    """Judge the photos. Without `new` ones, the `old` ones go through every simulated condition."""
+    has_background = inspector.detector.calibration.setup.has_background
 
-    def trial(photo: Photo, condition: str, found: Finding) -> Trial:
-        verdict = verdict_on(found, threshold)
+    def trial(photo: Photo, condition: str, pixels: Array) -> tuple[Trial, Finding]:
+        result = inspector.inspect_stored(photo.name, pixels)
+        assert result.finding
+        found = result.finding
         figures = found.score, found.part_residual, found.background_residual, bool(found.shifts)
-        return Trial(photo.name, photo.label == GOOD, condition, verdict, *figures)
+        return Trial(photo.name, photo.label == GOOD, condition, result.verdict, *figures), found
 
     def trials(photo: Photo, condition: str) -> Iterator[Trial]:
-        pixels = detector.to_bytes(photo.read())
-        yield trial(photo, condition, found := detector.examine(pixels))
+        pixels = inspector.detector.to_bytes(photo.read())
+        unchanged, found = trial(photo, condition, pixels)
+        yield unchanged
         for name, change in CONDITIONS.items() if new is None else ():
-            if name != BELT or detector.calibration.setup.has_background:
-                yield trial(photo, name, detector.examine(change(pixels, found)))
+            if name != BELT or has_background:
+                yield trial(photo, name, change(pixels, found))[0]
 
     chosen = [(photo, OLD) for photo in _spread(old, MOST_SIMULATED if new is None else MOST_SHOWN)]
     chosen += [(photo, NEW) for photo in new or ()]

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from inspector.detection.verdict import Verdict, verdict_of
 from inspector.evaluation import goals, rates
 from inspector.evaluation.labels import GOOD
 from inspector.evaluation.ranks import Ranks
 from inspector.evaluation.rates import Projection, Rate
+from inspector.inspection.decision import DecisionRule, Verdict
 from inspector.settings import Goal
 from inspector.storage.dataset import Photo
 
@@ -25,8 +25,8 @@ class Scored:
     def is_good(self) -> bool:
         return self.photo.label == GOOD
 
-    def verdict(self, threshold: float, review: float | None = None) -> Verdict:
-        return verdict_of(self.score, self.judgeable, threshold, review)
+    def verdict(self, rule: DecisionRule) -> Verdict:
+        return rule.verdict_for(self.score, self.judgeable)
 
 
 @dataclass(frozen=True)

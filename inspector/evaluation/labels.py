@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from inspector.detection.verdict import GOOD as GOOD
+from inspector.inspection.decision import GOOD as GOOD
 from inspector.support.errors import InspectorError, UnclearLabels
 
 DEFECTIVE = "defective"

@@ -7,14 +7,15 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any, TypeVar
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inspector.gui.worker import Work, perform
+from inspector.support.progress import OnProgress
 
 POLL_MS = 15
 BUSY_SECONDS = 0.02  # spent on messages before the window gets to draw again
@@ -23,14 +24,20 @@ LIBRARY = 50  # modules
 ENDINGS = ("done", "failed", "cancelled")
 
 
+T = TypeVar("T")
+OnDone = Callable[[T], object]  # it is called on the window's thread
+
+
+def nothing(answer: object) -> None:
+    """The `on_done` of work whose answer is not needed."""
+
+
 class Job(QObject):
-    """Runs one piece of work at a time."""
+    """Runs one piece of work at a time. Each piece names the function that gets its answer."""
 
     progress = Signal(object)
-    item = Signal(object)
-    done = Signal(object)
     failed = Signal(str)
-    cancelled = Signal(object)
+    cancelled = Signal()
     running_changed = Signal(bool)
 
     def __init__(self, parent: QObject) -> None:
@@ -38,6 +45,7 @@ class Job(QObject):
         self._runner: Any = None
         self._messages: Any = None
         self._stop: Any = threading.Event()
+        self._receivers: dict[str, OnDone[Any]] = {}  # by the kind of message
         self._on_cancel: Callable[[], None] | None = None
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self._poll)
@@ -46,14 +54,35 @@ class Job(QObject):
     def running(self) -> bool:
         return self._runner is not None
 
-    def start(
-        self, work: Work, own_process: bool = False, on_cancel: Callable[[], None] | None = None
+    def run(
+        self, work: Callable[[OnProgress], T], on_done: OnDone[T], own_process: bool = False
     ) -> None:
-        """Work for a process of its own must be a module's function, or a partial of one.
+        """Work for a process of its own must be a module's function, or a partial of one."""
+        self._start(work, {"done": on_done}, own_process)
 
-        `on_cancel` stops work that reports no progress.
-        """
+    def stream(
+        self,
+        work: Callable[[OnProgress], Iterator[T]],
+        on_item: OnDone[T],
+        on_done: OnDone[None] = nothing,
+        on_cancel: Callable[[], None] | None = None,
+    ) -> None:
+        """Run work that yields its answers. `on_cancel` stops work that reports no progress."""
+        self._start(work, {"item": on_item, "done": on_done}, on_cancel=on_cancel)
+
+    def _start(
+        self,
+        work: Work,
+        receivers: dict[str, OnDone[Any]],
+        own_process: bool = False,
+        on_cancel: Callable[[], None] | None = None,
+    ) -> None:
         self._on_cancel = on_cancel
+        self._receivers = receivers | {
+            "progress": self.progress.emit,
+            "failed": self.failed.emit,
+            "cancelled": lambda _: self.cancelled.emit(),
+        }
         runner: Callable[..., Any]
         if own_process:
             spawn = multiprocessing.get_context("spawn")  # a fork can deadlock in OpenCV or torch
@@ -90,44 +119,43 @@ class Job(QObject):
                 if alive:
                     return
                 kind, value = "failed", "The work stopped suddenly, perhaps for lack of memory."
+            receive = self._receivers[kind]
             if kind in ENDINGS:
                 self._timer.stop()
                 self._runner = None
                 self.running_changed.emit(False)
-            getattr(self, kind).emit(value)
+            receive(value)
 
 
 class Latest(QObject):
     """Runs short pieces of work in turn, and answers only the one that was asked for last."""
 
-    done = Signal(object)
     failed = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._waiting: Callable[[], Any] | None = None
+        self._waiting: tuple[Callable[[], Any], OnDone[Any]] | None = None
         self._wanted = False
         self._job = Job(self)
-        self._job.done.connect(lambda answer: self._answer(self.done, answer))
-        self._job.failed.connect(lambda message: self._answer(self.failed, message))
+        self._job.failed.connect(partial(self._answer, self.failed.emit))
 
-    def ask(self, work: Callable[[], Any]) -> None:
+    def ask(self, work: Callable[[], T], on_done: OnDone[T]) -> None:
         self._wanted = True
         if self._job.running:
-            self._waiting = work
+            self._waiting = work, on_done
         else:
-            self._job.start(lambda _: work())
+            self._job.run(lambda _: work(), partial(self._answer, on_done))
 
     def forget(self) -> None:
-        """No answer is wanted any more."""
+        """Drop the answer of any work that has been asked for."""
         self._waiting, self._wanted = None, False
 
-    def _answer(self, signal: Any, value: Any) -> None:
-        work, self._waiting = self._waiting, None
-        if work:
-            self.ask(work)
+    def _answer(self, receive: OnDone[Any], value: Any) -> None:
+        waiting, self._waiting = self._waiting, None
+        if waiting:
+            self.ask(*waiting)
         elif self._wanted:
-            signal.emit(value)
+            receive(value)
 
 
 class InTurn(Job):
@@ -135,23 +163,29 @@ class InTurn(Job):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._waiting = deque[Callable[[], Any]]()
-        self.done.connect(self._next)
-        self.failed.connect(self._next)
+        self._waiting = deque[tuple[Callable[[], Any], OnDone[Any]]]()
+        self.running_changed.connect(self._next)
 
-    def add(self, work: Callable[[], Any]) -> None:
-        self._waiting.append(work)
+    def add(self, work: Callable[[], T], on_done: OnDone[T]) -> None:
+        self._waiting.append((work, on_done))
         self._next()
 
     def abandon(self) -> None:
         super().abandon()
         while self._waiting:
-            perform(lambda _: self._waiting.popleft()(), queue.Queue(), threading.Event())
+            run_and_wait(self._waiting.popleft()[0])
 
     def _next(self) -> None:
         if self._waiting and not self.running:
-            work = self._waiting.popleft()
-            self.start(lambda _: work())
+            work, on_done = self._waiting.popleft()
+            self.run(lambda _: work(), on_done)
+
+
+def run_and_wait(work: Callable[[], object]) -> None:
+    """Finish work while a project closes, when no page is left to get its answer."""
+    arguments = lambda _: work(), queue.Queue[Any](), threading.Event()
+    (thread := threading.Thread(target=perform, args=arguments, daemon=True)).start()
+    thread.join(PATIENCE_SECONDS)
 
 
 class _Collector(GarbageCollector):  # type: ignore[misc]

@@ -17,10 +17,9 @@ from inspector.gui.pages.threshold import ThresholdPage
 from inspector.gui.pages.train import TrainPage
 from inspector.gui.pages.versions import VersionsPage
 from inspector.gui.pages.zones import ZonesPage
+from inspector.gui.state import ProjectState
 from inspector.gui.widgets.basics import boxed, column, ignore_wheel, label, on_key, row
 from inspector.gui.widgets.page import Page
-from inspector.project import Project
-from inspector.support.errors import InspectorError
 
 KINDS: dict[str, type[Page]] = {
     "Train": TrainPage,
@@ -45,15 +44,19 @@ class Pages(QTabWidget):
 
     product_chosen = Signal(str)  # another project's folder
 
-    def __init__(self, project: Project, operator: bool) -> None:
+    def __init__(self, state: ProjectState, operator: bool) -> None:
         super().__init__()
         self.setObjectName("pages")
-        self.project, self._operator = project, operator
+        project = state.project
+        self.state, self.project, self._operator = state, project, operator
+        state.setParent(self)
+        state.changed.connect(self.refresh)
+        state.failed.connect(lambda message: self.current.bar.complain(message))
         self._built: dict[type[Page], Page] = {}
         self._holders = [column() for _ in KINDS]
         for number, (name, holder) in enumerate(zip(KINDS, self._holders, strict=True), 1):
             self.addTab(boxed(holder), f"&{number}  {name}")
-        self.setCurrentIndex(ORDER.index(InspectPage if project.versions() else TrainPage))
+        self.setCurrentIndex(ORDER.index(InspectPage if state.now.versions else TrainPage))
 
         self.status = label(role="quiet")
         self.name = QLineEdit(preferences.recall("name", "") or project.user, maxLength=60)
@@ -88,8 +91,7 @@ class Pages(QTabWidget):
 
     def page(self, kind: type[P]) -> P:
         if kind not in self._built:
-            self._built[kind] = made = kind(self.project)
-            made.changed.connect(self.refresh)
+            self._built[kind] = made = kind(self.state)
             made.leads_to.connect(lambda name: self.turn_to(KINDS[name]))
             if isinstance(made, LinePage):
                 made.judged.connect(self.page(InspectPage).list.add)
@@ -116,12 +118,8 @@ class Pages(QTabWidget):
         self._arrive()
 
     def refresh(self) -> None:
-        try:
-            active = next((v for v in self.project.versions() if v.active), None)
-            self.current.show_project(active, self._operator)
-        except InspectorError as error:
-            self.current.bar.complain(str(error))
-            return
+        active = self.state.now.active
+        self.current.show_project(self._operator)
         self.status.setText(f"Version {active.number}" if active else "Not trained yet")
 
     def may_close(self, changing_product: bool) -> bool:
@@ -141,6 +139,7 @@ class Pages(QTabWidget):
     def _arrive(self) -> None:
         self.current.show()
         self.refresh()
+        self.state.check()
         self.current.setFocus()
 
     def _choose_product(self, place: int) -> None:

@@ -1,25 +1,26 @@
 """The window: its menus, and the start page or the pages of one open project."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from os import fspath
 
-from PySide6.QtCore import QByteArray, QObject, QSize, Qt
+from PySide6.QtCore import QByteArray, QObject, QSize
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
 from inspector.gui import preferences, theme
-from inspector.gui.jobs import Job, collect_garbage_here
+from inspector.gui.jobs import InTurn, Job, Latest, collect_garbage_here
 from inspector.gui.pages.inspect import InspectPage
 from inspector.gui.pages.line import LinePage, note_backlog
 from inspector.gui.pages.start import StartPage
 from inspector.gui.pages.versions import VersionsPage
+from inspector.gui.state import ProjectState, Snapshot
 from inspector.gui.tabs import Pages
 from inspector.gui.widgets import dialogs
 from inspector.gui.widgets.scanner import KeyGuard
 from inspector.photos import PathLike
 from inspector.project import Project
 from inspector.support import error_log
-from inspector.support.errors import InspectorError
 
 TITLE = "Anomaly Inspector"
 
@@ -35,6 +36,9 @@ class Window(QMainWindow):
         self.pages: Pages | None = None
         self.keys = KeyGuard(self)
         self.keys.ignored.connect(self._say_code_was_ignored)
+        self._opener, self._pins = Latest(self), InTurn(self)
+        self._opener.failed.connect(self._complain)
+        self._pins.failed.connect(self._complain)
         self.start = StartPage()
         self.start.opened.connect(self.open)
         self._stack = QStackedWidget()
@@ -56,15 +60,31 @@ class Window(QMainWindow):
         self._show_mode(preferences.recall("operator", False))
 
     def open(self, project: Project, to_inspect: Sequence[PathLike] = ()) -> None:
-        if not self.close_project(for_another=True):
-            return
-        preferences.remember_project(project.folder)
-        self.pages = pages = Pages(project, self.operator.isChecked())
-        pages.product_chosen.connect(self._change_product, Qt.ConnectionType.QueuedConnection)
-        self._stack.setCurrentIndex(self._stack.addWidget(pages))
-        self._show_mode(self.operator.isChecked() or self._locked())
-        if to_inspect:
-            pages.turn_to(InspectPage).receive([fspath(path) for path in to_inspect])
+        """Show the project's pages, once a job has read it."""
+
+        def inspect(pages: Pages) -> None:
+            if to_inspect:
+                pages.turn_to(InspectPage).receive([fspath(path) for path in to_inspect])
+
+        self._open(lambda: project, inspect)
+
+    def _open(self, get_project: Callable[[], Project], then: Callable[[Pages], None]) -> None:
+        def read() -> tuple[Project, Snapshot]:
+            return (project := get_project()), Snapshot.read(project)
+
+        def show(answer: tuple[Project, Snapshot]) -> None:
+            if not self.close_project(for_another=True):
+                return
+            state = ProjectState(*answer)
+            preferences.remember_project(state.project.folder)
+            self.pages = pages = Pages(state, self.operator.isChecked())
+            pages.product_chosen.connect(self._change_product)
+            state.changed.connect(self._name_lock)
+            self._stack.setCurrentIndex(self._stack.addWidget(pages))
+            self._show_mode(self.operator.isChecked() or self._locked())
+            then(pages)
+
+        self._opener.ask(read, show)
 
     def close_project(self, for_another: bool = False) -> bool:
         if self.pages:
@@ -104,16 +124,20 @@ class Window(QMainWindow):
         """A station that is running carries on with the other product."""
         assert self.pages
         running, place = self.pages.is_busy(LinePage), self.pages.currentIndex()
-        try:
-            project = Project(folder)
-        except InspectorError as error:
-            return self.pages.current.bar.complain(str(error))
-        self.open(project)
-        if self.pages.project is project and self.pages.isTabVisible(place):
-            self.pages.setCurrentIndex(place)
-            if running:
-                self.pages.page(LinePage).begin()
-        return None
+
+        def carry_on(pages: Pages) -> None:
+            if pages.isTabVisible(place):
+                pages.setCurrentIndex(place)
+                if running:
+                    pages.page(LinePage).begin()
+
+        self._open(partial(Project, folder), carry_on)
+
+    def _complain(self, message: str) -> None:
+        (self.pages.current if self.pages else self.start).bar.complain(message)
+
+    def _name_lock(self) -> None:
+        self.lock.setText("Remove the &PIN" if self._locked() else "Lock with a &PIN…")
 
     def _export(self) -> None:
         assert self.pages
@@ -122,7 +146,7 @@ class Window(QMainWindow):
             self.pages.turn_to(VersionsPage).export_project(file)
 
     def _locked(self) -> bool:
-        return self.pages is not None and self.pages.project.options().pin is not None
+        return self.pages is not None and self.pages.state.now.locked
 
     def _show_mode(self, operator: bool) -> None:
         self.operator.setChecked(operator)
@@ -130,44 +154,49 @@ class Window(QMainWindow):
         self._close.setEnabled(self.pages is not None)
         self.export.setVisible(self.pages is not None and not operator)
         self.lock.setVisible(self.pages is not None and not operator)
-        self.lock.setText("Remove the &PIN" if self._locked() else "Lock with a &PIN…")
+        self._name_lock()
         self.setWindowTitle(f"{self.pages.project.folder.name} - {TITLE}" if self.pages else TITLE)
         if self.pages:
             self.pages.show_mode(operator)
 
     def _switch_mode(self) -> None:
-        operator = self.operator.isChecked()
-        if self.pages and operator:
+        def switch(operator: bool) -> None:
+            preferences.remember("operator", operator)
+            self._show_mode(operator)
+
+        if self.pages and self.operator.isChecked():
             self.pages.project.enter_pin(None)
         elif self.pages and self._locked():
-            pin = dialogs.ask_pin(self, "The engineer's PIN:")
-            operator = pin is None or not self._attempt(lambda project: project.enter_pin(pin))
-        preferences.remember("operator", operator)
-        self._show_mode(operator)
+            self.operator.setChecked(True)  # until the PIN is known to be right
+            if (pin := dialogs.ask_pin(self, "The engineer's PIN:")) is not None:
+                self.pages.current.bar.say("")
+                self._pins.add(partial(self.pages.project.enter_pin, pin), lambda _: switch(False))
+            return
+        switch(self.operator.isChecked())
 
     def _toggle_lock(self) -> None:
         if self._locked():
-            self._attempt(lambda project: project.set_pin(None), "The PIN is removed.")
-        elif pin := dialogs.ask_pin(self, "A PIN for the threshold and the engineer's pages:"):
+            self._set_pin(None, "The PIN is removed.")
+        elif pin := dialogs.ask_pin(self, "A PIN for the recipe and the engineer's pages:"):
+            if dialogs.ask_pin(self, "The same PIN again:") == pin:
+                self._set_pin(pin, "From now on, leaving operator mode (Ctrl+E) needs the PIN.")
+            else:
+                self._complain("The two PINs differ, so nothing is locked.")
 
-            def lock(project: Project) -> None:
-                if dialogs.ask_pin(self, "The same PIN again:") != pin:
-                    raise InspectorError("The two PINs differ, so nothing is locked.")
-                project.set_pin(pin)
-                project.enter_pin(pin)
-
-            self._attempt(lock, "From now on, leaving operator mode (Ctrl+E) needs the PIN.")
-        self._show_mode(False)
-
-    def _attempt(self, call: Callable[[Project], None], success: str = "") -> bool:
+    def _set_pin(self, pin: str | None, success: str) -> None:
         assert self.pages
-        try:
-            call(self.pages.project)
-        except InspectorError as error:
-            self.pages.current.bar.complain(str(error))
-            return False
-        self.pages.current.bar.say(success)
-        return True
+        project = self.pages.project
+
+        def work() -> None:
+            project.set_pin(pin)
+            project.enter_pin(pin)
+
+        def done(_: None) -> None:
+            if self.pages:
+                self.pages.current.bar.say(success)
+                self.pages.state.reload()
+
+        self._pins.add(work, done)
 
     def _switch_theme(self) -> None:
         preferences.remember("light", self.light.isChecked())

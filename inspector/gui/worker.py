@@ -6,6 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from inspector import demo
+from inspector.evaluation.codes import CodeLength
+from inspector.evaluation.comparison import Ranked
+from inspector.photos import Array
 from inspector.project import Project, Training
 from inspector.settings import Settings
 from inspector.support import error_log
@@ -38,16 +41,27 @@ def perform(work: Work, messages: Any, stop: Any) -> None:
 
 
 def train(
-    folder: Path, settings: Settings, afresh: bool, backbone: str | None, report: OnProgress
+    folder: Path,
+    user: str,
+    settings: Settings,
+    from_scratch: bool,
+    backbone: str | None,
+    report: OnProgress,
 ) -> Training:
-    return Project(folder).train(
-        settings=settings, afresh=afresh, backbone=backbone, on_progress=report
-    )
+    (project := Project(folder)).user = user
+    return project.train((), settings, afresh=from_scratch, backbone=backbone, on_progress=report)
 
 
-def on_project(folder: Path, call: Callable[..., Any], *arguments: Any) -> Any:
-    """A method of `Project`, for a process of its own. The last argument receives the progress."""
-    return call(Project(folder), *arguments)
+def compare_models(
+    folder: Path, choices: list[Settings], backbone: str | None, report: OnProgress
+) -> list[Ranked]:
+    return Project(folder).compare_models(choices, backbone, report)
+
+
+def code_lengths(
+    folder: Path, settings: Settings, report: OnProgress
+) -> tuple[list[Array], list[CodeLength]]:
+    return Project(folder).code_lengths(settings, on_progress=report)
 
 
 def build_demo(folder: Path, backbone: str | None, report: OnProgress) -> Path:

@@ -5,40 +5,47 @@ from collections.abc import Callable, Mapping
 
 from inspector.line.watcher import listing
 from inspector.project import Project
+from inspector.project.station_records import StationRecords
 from inspector.storage.station import Waiting
 
 
-def note(project: Project, folder: str, lot_of: Callable[[str], str] = lambda _: "") -> None:
+def records_of(project: Project) -> StationRecords:
+    return StationRecords(project.parts.store)
+
+
+def note(records: StationRecords, folder: str, lot_of: Callable[[str], str] = lambda _: "") -> None:
     """Record that the photos in the folder that have no verdict yet show this project's product."""
-    present = listing(root := os.path.realpath(folder), project.folder)
-    done, noted = project.done_among(list(present)), project.backlog(root)
+    present = listing(root := os.path.realpath(folder), records.folder)
+    done, noted = records.done_among(list(present)), records.backlog(root)
     rest = {p: state for p, state in present.items() if p not in done or done[p].state != state}
-    project.set_backlog(
+    records.set_backlog(
         root,
         (
             noted[path]
             if path in noted and _is_same(noted[path], state, path in done)
-            else Waiting(path, state, str(project.folder), lot_of(path))
+            else Waiting(path, state, str(records.folder), lot_of(path))
             for path, state in rest.items()
         ),
     )
 
 
 def take_over(
-    project: Project, root: str, present: Mapping[str, str], earlier: str | None
+    records: StationRecords, root: str, present: Mapping[str, str], earlier: str | None
 ) -> dict[str, Waiting]:
     """Leave the photos that other products have judged. Return those that wait, by path."""
-    waiting = project.backlog(root)
-    others = {earlier, *(each.project for each in waiting.values())} - {str(project.folder)}
-    had_rows = set(project.done_among(list(waiting)))
-    for other in (Project(folder) for folder in others if folder and Project.exists(folder)):
+    waiting = records.backlog(root)
+    others = {earlier, *(each.project for each in waiting.values())} - {str(records.folder)}
+    had_rows = set(records.done_among(list(waiting)))
+    for other in (
+        records_of(Project(folder)) for folder in others if folder and Project.exists(folder)
+    ):
         if root in other.backlog(root):
             note(other, root)  # it was killed, so nothing shows that the product changed before now
         theirs = other.done_among(list(present))
-        project.mark_done(done for done in theirs.values() if done.state == present[done.path])
+        records.mark_done(done for done in theirs.values() if done.state == present[done.path])
         waiting |= other.backlog(root)
         had_rows |= set(theirs)
-    done = project.done_among(list(waiting))
+    done = records.done_among(list(waiting))
     waiting = {
         path: each
         for path, each in waiting.items()
@@ -47,7 +54,7 @@ def take_over(
         and _is_same(each, present[path], path in had_rows)
     }
     # The folder itself stands in the list for as long as a station watches it.
-    project.set_backlog(root, [*waiting.values(), Waiting(root, "", str(project.folder), "")])
+    records.set_backlog(root, [*waiting.values(), Waiting(root, "", str(records.folder), "")])
     return waiting
 
 

@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 
 from inspector import photos
-from inspector.detection.verdict import REPEATED_FRAME
+from inspector.inspection.capture import Capture
 from inspector.line.source import MOST_QUEUED, Arrival, Source
 from inspector.photos import Array
-from inspector.project.inspection import Capture
+from inspector.reasons import Reason
 from inspector.support.errors import InspectorError
 
 REST = 0.3  # seconds without motion before a capture
@@ -31,7 +31,7 @@ USUAL_RATE = 25  # frames a second, for a file that does not say
 
 CONNECTING = "Connecting to the camera."
 LOST = "The camera delivers no frames; trying again."
-BEHIND = "The station had fallen too far behind to keep this part's photo."
+REPEATS, BEHIND = Reason("frozen_camera"), Reason("station_behind")
 
 
 def glance(frame: Array) -> Array:
@@ -75,6 +75,7 @@ class Camera(Source):
         self._delay = usual if delay is None else delay
         self._asked = deque[tuple[float, int]]()  # the time and number of each open trigger
         self._changed = self._arrived = 0.0
+        self._frozen = False
 
     def start(self) -> None:
         self._spawn(self._read_on)
@@ -95,9 +96,9 @@ class Camera(Source):
         return [*super().left_over(), *map(self._unanswered, unanswered)]
 
     def _unanswered(self, asked: tuple[float, int]) -> Arrival:
-        if self.fault == REPEATED_FRAME:
-            return Arrival(Capture(_new_name(), self.frame, fault=REPEATED_FRAME), *asked)
-        return Arrival(Capture(_new_name(), fault="The camera delivered no new frame."), *asked)
+        if self._frozen and self.fault != LOST:
+            return Arrival(Capture(_new_name(), self.frame, fault=REPEATS), *asked)
+        return Arrival(Capture(_new_name(), fault=Reason("no_frame")), *asked)
 
     def _take_trigger(self, before: float) -> tuple[float, int] | None:
         with self._lock:
@@ -147,7 +148,8 @@ class Camera(Source):
         fresh = self.frame is None or not np.array_equal(frame, self.frame)
         self.frame, self._arrived, seen = frame, time.perf_counter(), glance(frame)
         self._changed = clock if fresh else self._changed
-        self.fault = REPEATED_FRAME if clock - self._changed > FROZEN - 1 else None
+        self._frozen = clock - self._changed > FROZEN - 1
+        self.fault = str(REPEATS) if self._frozen else None
         # Only a frame that was taken after the trigger, and is no repeat, can show its part.
         asked = self._take_trigger(earliest) if fresh else None
         at_rest = self._at_rest and self._rest.is_reached(seen, clock)

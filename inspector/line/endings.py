@@ -12,7 +12,6 @@ from inspector.photos.unwritten import TAIL, ends_in_zeros
 
 REMEMBERED = 2000  # files
 FLAT = 32  # different byte values; more are a sensor's noise, which no other photo repeats
-OLD_END = "It still ends with the photo that had this name before."
 
 
 class Ending(NamedTuple):

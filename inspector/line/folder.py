@@ -14,14 +14,15 @@ from pathlib import Path
 import filelock
 
 from inspector import photos
-from inspector.detection.verdict import Result
+from inspector.inspection.capture import Capture
+from inspector.inspection.result import Result
 from inspector.line import backlog
-from inspector.line.endings import OLD_END, Endings
+from inspector.line.endings import Endings
 from inspector.line.settings import LineSettings
 from inspector.line.source import MOST_QUEUED, Arrival, Source
 from inspector.line.watcher import FolderWatcher, listing, state_of
-from inspector.project import Project
-from inspector.project.inspection import Capture
+from inspector.project.station_records import StationRecords
+from inspector.reasons import Reason
 from inspector.storage.files import KEPT
 from inspector.storage.station import Done, Waiting
 from inspector.support.errors import InspectorError, PhotoError
@@ -49,17 +50,17 @@ class Pending:
 
 
 class Folder(Source):
-    def __init__(self, project: Project, settings: LineSettings) -> None:
+    def __init__(self, records: StationRecords, settings: LineSettings) -> None:
         super().__init__()
-        self._project, self._settings = project, settings
+        self._records, self._settings = records, settings
         self._given, self._root = settings.folder or "", os.path.realpath(settings.folder or "")
         if not os.path.isdir(self._root):
             raise InspectorError(f"There is no folder {self._given} to watch.")
-        if (project.folder / KEPT).resolve().is_relative_to(self._root):
+        if (records.folder / KEPT).resolve().is_relative_to(self._root):
             raise InspectorError(f"{self._given} holds the project itself; watch another folder.")
         name = f"watch-{hashlib.sha256(os.fsencode(self._root)).hexdigest()[:12]}.lock"
-        self._claim = filelock.FileLock(project.folder / name, blocking=False, thread_local=False)
-        self._watcher, self._endings = FolderWatcher(self._root, project.folder, self), Endings()
+        self._claim = filelock.FileLock(records.folder / name, blocking=False, thread_local=False)
+        self._watcher, self._endings = FolderWatcher(self._root, records.folder, self), Endings()
         self._pending: dict[str, Pending] = {}
         self._unrecorded: dict[str, Done] = {}  # delivered, and not yet in the history
         self._backlog: dict[str, Waiting] = {}  # what the last station left
@@ -72,11 +73,11 @@ class Folder(Source):
     def start(self) -> None:
         try:
             self._claim.acquire()
-            present = listing(self._root, self._project.folder)
+            present = listing(self._root, self._records.folder)
             if self._settings.skip_existing:
-                self._project.mark_done(Done(p, state, "", None) for p, state in present.items())
+                self._records.mark_done(Done(p, state, "", None) for p, state in present.items())
             self._backlog = backlog.take_over(
-                self._project, self._root, present, self._settings.after
+                self._records, self._root, present, self._settings.after
             )
             self._read_endings(present)
             self._watcher.scan()
@@ -111,7 +112,7 @@ class Folder(Source):
 
         if self.fault is None:  # a dead share would hang
             with suppress(OSError):
-                backlog.note(self._project, self._root, lot_of)
+                backlog.note(self._records, self._root, lot_of)
 
     def catch_up(self) -> None:
         self._watcher.catch_up()
@@ -140,7 +141,7 @@ class Folder(Source):
 
     def on_listing(self, present: dict[str, str], earliest: float, began: float) -> None:
         unrecorded = dict(self._unrecorded)  # first, so that a file is in one of the two
-        known = self._project.done_among(list(present)) | unrecorded
+        known = self._records.done_among(list(present)) | unrecorded
         # A coarse clock can hide that a camera has used the same name again.
         if began - self._delivered < COARSEST_CLOCK and (last := self._endings.last_path):
             self.on_file(last, earliest)
@@ -152,7 +153,7 @@ class Folder(Source):
 
     def _read_endings(self, present: dict[str, str]) -> None:
         """Of the latest photos from before the start, which the camera may write over."""
-        for done in self._project.done_among(list(present)[-RECENT:]).values():
+        for done in self._records.done_among(list(present)[-RECENT:]).values():
             if done.state == present[done.path]:
                 with suppress(PhotoError):
                     self._endings.remember(done.path, photos.read_bytes(done.path))
@@ -162,7 +163,7 @@ class Folder(Source):
             return self._pending.pop(path, None)
 
     def _known(self, path: str) -> Done | None:
-        return self._unrecorded.get(path) or self._project.done_among([path]).get(path)
+        return self._unrecorded.get(path) or self._records.done_among([path]).get(path)
 
     def _read_on(self) -> None:
         while not self._stopped.is_set():
@@ -206,7 +207,7 @@ class Folder(Source):
         try:
             data = photos.read_bytes(path)
         except PhotoError as error:
-            fault = str(error)
+            fault = error.reason
         digest = None if data is None else hashlib.sha256(data).hexdigest()
         done = Done(path, file.state or "", f"{file.inode}:{file.state}", digest)
         known = self._known(path)
@@ -215,27 +216,30 @@ class Folder(Source):
         )
         if same or self._was_renamed(done):
             if done != known and digest and path not in self._unrecorded:
-                self._project.mark_done([done])
+                self._records.mark_done([done])
             self.close(file.number)
             return self._settle(path, file)
         file.number = file.number or self.announce()
-        capture = Capture(path, fault=fault) if data is None else Capture.of(path, data, start)
+        capture = Capture(path, fault=fault) if data is None else Capture.decode(path, data, start)
         doubtful = data is not None and self._endings.may_be_unfinished(path, data)
         if (capture.pixels is not None and not doubtful) or overdue:
             with suppress(OSError):
                 if state_of(os.stat(path)) != file.state and capture.pixels is not None:
                     return None
             if data and doubtful and self._endings.is_of_the_old_photo(path, data):
-                capture = replace(capture, pixels=None, fault=capture.fault or OLD_END)
-            if capture.fault:
                 capture = replace(
-                    capture, fault=f"The file never became a complete photo. {capture.fault}"
+                    capture,
+                    pixels=None,
+                    fault=capture.fault or Reason.of("unfinished_file", case="old_end"),
                 )
+            if capture.fault:
+                late = Reason(capture.fault.code, capture.fault.values | {"overdue": True})
+                capture = replace(capture, fault=late)
             self._deliver(capture, file, done, doubtful)
         return None
 
     def _was_renamed(self, done: Done) -> bool:
-        earlier = [*list(self._unrecorded.values()), *self._project.done_as(done.identity)]
+        earlier = [*list(self._unrecorded.values()), *self._records.done_as(done.identity)]
         return any(e[2:] == done[2:] and not os.path.exists(e.path) for e in earlier)
 
     def _miss(self, path: str, file: Pending, overdue: bool) -> None:
@@ -247,7 +251,7 @@ class Folder(Source):
         if overdue and file.renamed:
             self.on_moved_away(path)
         elif overdue:
-            fault = "The file was taken away before it was inspected."
+            fault = Reason("file_gone")
             self._deliver(Capture(path, fault=fault), file)
         return None
 

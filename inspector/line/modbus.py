@@ -13,7 +13,7 @@ from pymodbus.constants import ExcCodes
 from pymodbus.server import ModbusTcpServer
 from pymodbus.simulator import DataType, SimData, SimDevice
 
-from inspector.detection.verdict import Result
+from inspector.inspection.result import Result
 from inspector.line.source import Arrival, Source
 from inspector.support.errors import InspectorError
 

@@ -17,7 +17,7 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 
 from inspector.line.settings import Broker
-from inspector.project import Project
+from inspector.project.station_records import StationRecords
 from inspector.support.errors import InspectorError
 
 USUAL_TOPIC = "inspector"
@@ -28,16 +28,20 @@ MOST_UNANSWERED = 50  # messages
 
 class Publisher:
     def __init__(
-        self, project: Project, broker: Broker, station: str, status: Callable[[], dict[str, Any]]
+        self,
+        records: StationRecords,
+        broker: Broker,
+        station: str,
+        status: Callable[[], dict[str, Any]],
     ) -> None:
         """`status` is asked on the publisher's own thread, so it is sent even if judging hangs."""
-        self._project, self._broker, self._station, self._status = project, broker, station, status
+        self._records, self._broker, self._station, self._status = records, broker, station, status
         self._topic = f"{unquote(broker.parts.path).strip('/') or USUAL_TOPIC}/{station}"
-        self._about = {"station": station, "product": project.folder.name}
+        self._about = {"station": station, "product": records.folder.name}
         self._offline = json.dumps(self._about | {"online": False, "ready": False})
         self._fault: str | None = "Connecting to the MQTT broker."
         self._denied: dict[str, str] = {}  # the broker's reason, for result and for status
-        self.unsent = project.count_unsent(station)
+        self.unsent = records.count_unsent(station)
         self._status_sent: dict[str, Any] = {}
         self._status_due, self._room, self._needs_old_protocol = 0.0, MOST_UNANSWERED, False
         self._answers = queue.SimpleQueue[tuple[int, str | None]]()  # with the reason for a denial
@@ -72,7 +76,7 @@ class Publisher:
         self._wake.set()
 
     def _new_client(self, protocol: MQTTProtocolVersion) -> Client:
-        broker, name = self._broker, os.fsencode(f"{self._project.folder}{self._station}")
+        broker, name = self._broker, os.fsencode(f"{self._records.folder}{self._station}")
         mark = hashlib.sha256(name).hexdigest()[:12]
         client = Client(CallbackAPIVersion.VERSION2, f"inspector-{mark}", protocol=protocol)
         if user := broker.parts.username:
@@ -159,16 +163,16 @@ class Publisher:
                     self._send_status(now)
                     at_once = 1 if "result" in self._denied else self._room
                     room = 0 if again else max(0, at_once - len(unanswered))
-                    for row in self._project.unsent(self._station, last, room):
+                    for row in self._records.unsent(self._station, last, room):
                         message = self._publish("result", row, retain=False)
                         unanswered[message] = last = row["id"]
                 leaving = self._stopped.is_set() and (
                     not unanswered or not connected or now > until
                 )
                 if leaving or now - settled > SETTLE_EVERY:
-                    self._project.mark_sent(taken)
+                    self._records.mark_sent(taken)
                     taken, settled = [], now
-                    self.unsent = self._project.count_unsent(self._station)
+                    self.unsent = self._records.count_unsent(self._station)
             except InspectorError as error:
                 self._fault, leaving = str(error), self._stopped.is_set()
             if leaving:

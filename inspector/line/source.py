@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from inspector.detection.verdict import Result
+from inspector.inspection.capture import Capture
+from inspector.inspection.result import Result
 from inspector.photos import Array
-from inspector.project.inspection import Capture
 from inspector.storage.station import Done, Waiting
 
 MOST_QUEUED = 8  # decoded photos

@@ -9,14 +9,16 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
 from inspector import wording
-from inspector.detection.verdict import Result
+from inspector.inspection.result import Result
 from inspector.line import camera
+from inspector.line.backlog import records_of
 from inspector.line.folder import Folder
 from inspector.line.rescue import rescue
 from inspector.line.settings import LineSettings
 from inspector.line.source import Arrival, Source
 from inspector.photos import Array
 from inspector.project import Project
+from inspector.reasons import Reason
 from inspector.support.errors import InspectorError
 
 if TYPE_CHECKING:
@@ -58,13 +60,14 @@ class Station:
         self._stopped = threading.Event()
         self._publisher: Publisher | None = None
         self._registers: Registers | None = None
+        self._records = records_of(project)
         self._projects = {str(project.folder): project}
         self._empty: Array | None = None
         self._alarms_due: float | None = 0.0
         self.source: Source = (
             camera.Camera(settings.camera, settings.at_rest, settings.camera_delay)
             if settings.camera
-            else Folder(project, settings)
+            else Folder(self._records, settings)
         )
 
     @property
@@ -99,7 +102,7 @@ class Station:
         with ExitStack() as running:
             running.callback(self._end)
             if judging:
-                self.project.load()
+                self.project.parts.versions.inspector()
                 self._start_outputs(running)
             running.callback(source.stop)
             source.start()
@@ -129,7 +132,7 @@ class Station:
             with _extra("mqtt"):
                 from inspector.line.mqtt import Publisher
             self._publisher = Publisher(
-                self.project, settings.mqtt, settings.station, lambda: asdict(self.status)
+                self._records, settings.mqtt, settings.station, lambda: asdict(self.status)
             )
             self._publisher.start()
             running.callback(self._publisher.stop)
@@ -163,21 +166,25 @@ class Station:
             project = self._project_at(left_by.project) if left_by else self.project
         except InspectorError as error:
             project = self.project
-            capture = replace(capture, pixels=None, fault=f"It came under another product. {error}")
-        result = project.judge(capture)
+            capture = replace(
+                capture, pixels=None, fault=Reason.of("other_product", details=str(error))
+            )
+        result = project.parts.versions.inspector().inspect(capture)
         if arrival.unasked and result.finding and result.finding.empty_belt:
             return None
         typed = (left_by and left_by.lot) or self._lot_at(arrival.earliest)
         typed = left_by.lot if left_by and project is not self.project else typed
         lot, publish = settings.lot_in(capture.path) or typed, self._publisher is not None
-        result = project.record(capture, result, lot, settings.station, arrival.done, publish)
+        result = project.parts.history.record(
+            capture, result, lot, settings.station, arrival.done, publish
+        )
         if project is not self.project:
-            self.project.mark_done(filter(None, [arrival.done]))
+            self._records.mark_done(filter(None, [arrival.done]))
             self.source.finished(arrival, result)
             self.handed_back += 1
             return None
         self.source.finished(arrival, result)
-        self.latest = replace(result, map=None), capture.pixels
+        self.latest = result, capture.pixels
         self._latest_number = arrival.number
         if self._registers:
             self._registers.show(self.latest[0], arrival)
@@ -188,7 +195,7 @@ class Station:
 
     def _project_at(self, folder: str) -> Project:
         if folder not in self._projects:
-            (other := Project(folder)).load()
+            (other := Project(folder)).parts.versions.inspector()
             self._projects[folder] = other
         return self._projects[folder]
 
@@ -205,7 +212,9 @@ class Station:
             self._empty = seen if self._empty is None else self._empty
             if not camera.differs(self._empty, seen, camera.OTHER_SCENE):
                 return
-        self.collected += len(self.project.add_frame(capture.pixels, capture.path, batch).added)
+        self.collected += len(
+            self.project.parts.dataset.add_frame(capture.pixels, capture.path, batch).added
+        )
 
     def _see_to_status(self, on_status: Callable[[Status], None], judging: bool) -> None:
         source, alarms = self.source, self._status.alarms

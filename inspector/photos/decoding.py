@@ -16,13 +16,9 @@ from inspector.support.errors import PhotoError, is_out_of_memory
 
 Array = NDArray[Any]
 
-KINDS = "PNG, JPEG, BMP, TIFF, WebP, PGM or PPM"
 MAX_MEGAPIXELS = 170
 MAX_SIDE = 32_000  # pixels; OpenCV warps nothing longer
 TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-NO_MEMORY = "The PC has too little free memory for this photo; close other programs."
-SEVERAL = "The file holds several pictures; save each one as a file of its own."
-RAW = "The file is in a camera's raw format; save the photo as PNG, JPEG or TIFF."
 UPRIGHT: dict[int, Callable[[Array], Array]] = {  # by EXIF orientation
     2: lambda pixels: cv2.flip(pixels, 1),
     3: lambda pixels: cv2.flip(pixels, -1),
@@ -42,7 +38,7 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 def decode(data: bytes) -> Array:
     """(H, W, 3), uint8 or uint16. Transparency is ignored."""
     if not data:
-        raise PhotoError("The file is empty.")
+        raise PhotoError("empty_file")
     header = check(io.BytesIO(data))
     kind = header.format if isinstance(header, Image.Image) else "TIFF"
     try:
@@ -52,21 +48,19 @@ def decode(data: bytes) -> Array:
             pixels = _tiff(header, len(data))
             orientation = header.tags.valueof(ExifTags.Base.Orientation)
         if (end := unwritten.black_end(data, pixels)) and end.inside_a_row:
-            raise PhotoError(unwritten.CAUSE)
+            raise PhotoError("unfinished_file", case="zeros")
         return UPRIGHT[orientation](pixels) if orientation in UPRIGHT else pixels
     except PhotoError:
         raise
     except Exception as error:  # each codec has errors of its own
-        damaged = f"The {kind} file is cut off or damaged."
-        raise PhotoError(NO_MEMORY if is_out_of_memory(error) else damaged) from error
+        if is_out_of_memory(error):
+            raise PhotoError("out_of_memory") from error
+        raise PhotoError("damaged_file", format=kind) from error
 
 
 def check(stream: IO[bytes]) -> Any:
     """The header of a file that is within the limits. Nothing else is read."""
-    too_large = PhotoError(
-        f"The photo is larger than the limit of {MAX_MEGAPIXELS} megapixels, or of {MAX_SIDE:,} "
-        "pixels along a side."
-    )
+    too_large = PhotoError("too_large", case="pixels", megapixels=MAX_MEGAPIXELS, side=MAX_SIDE)
     is_tiff = stream.read(4) in TIFF_STARTS
     stream.seek(0)
     try:
@@ -76,11 +70,9 @@ def check(stream: IO[bytes]) -> Any:
     except Image.DecompressionBombError as error:
         raise too_large from error
     except UnidentifiedImageError as error:
-        raise PhotoError(f"The file is not a {KINDS} photo, or it is damaged.") from error
+        raise PhotoError("not_a_photo") from error
     except Exception as error:
-        raise PhotoError(
-            f"The file is cut off, damaged or of a variant that cannot be read ({error})."
-        ) from error
+        raise PhotoError("damaged_file", case="header", details=str(error)) from error
     if width * height > MAX_MEGAPIXELS * 1e6 or max(width, height) > MAX_SIDE:
         raise too_large
     return header
@@ -89,7 +81,7 @@ def check(stream: IO[bytes]) -> Any:
 def _other_header(stream: IO[bytes]) -> tuple[Any, tuple[int, int]]:
     header = Image.open(stream, formats=("JPEG", "PNG", "BMP", "WEBP", "PPM"))
     if header.format != "MPO" and getattr(header, "is_animated", False):
-        raise PhotoError(SEVERAL)
+        raise PhotoError("unsupported_format", case="several")
     return header, header.size
 
 
@@ -118,9 +110,9 @@ def _tiff_header(stream: IO[bytes]) -> tuple[Any, tuple[int, int]]:
     pages: Any = tifffile.TiffFile(stream).pages
     first, *others = pages[:8]
     if first.imagedepth > 1 or not all(page.is_reduced for page in others):
-        raise PhotoError(SEVERAL)
+        raise PhotoError("unsupported_format", case="several")
     if first.is_reduced and first.subifds:
-        raise PhotoError(RAW)  # the picture that comes first is only its thumbnail
+        raise PhotoError("unsupported_format", case="raw")  # its first picture is a thumbnail
     if first.samplesperpixel > 5 or max(first.tilewidth, first.tilelength) > MAX_SIDE // 4:
         raise ValueError("too many channels, or too large tiles")
     return first, (first.imagewidth, first.imagelength)
@@ -148,13 +140,13 @@ def _tiff(page: Any, length: int) -> Array:
         black = samples[..., 3:4] / np.float32(np.iinfo(samples.dtype).max)
         samples = (samples[..., :3] * black).round().astype(samples.dtype)
     elif kind != "RGB" and (kind, page.compression.name) != ("YCBCR", "JPEG"):
-        raise PhotoError(f"The TIFF file holds {kind} colours; save it as RGB or grey.")
+        raise PhotoError("unsupported_format", case="colours", colours=kind)
     return cv2.cvtColor(np.ascontiguousarray(samples[..., :3]), cv2.COLOR_RGB2BGR)
 
 
 def _require_whole_numbers(dtype: Any) -> None:
     if dtype not in (bool, np.uint8, np.uint16):
-        raise PhotoError(f"The pixels are {dtype}; save the photo with 8 or 16 bits.")
+        raise PhotoError("unsupported_format", case="pixels", type=str(dtype))
 
 
 def _stretched(pixels: Array, white: int) -> Array:

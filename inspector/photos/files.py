@@ -10,7 +10,8 @@ from pathlib import Path
 
 import cv2
 
-from inspector.photos.decoding import KINDS, NO_MEMORY, RAW, Array, check, decode
+from inspector.photos.decoding import Array, check, decode
+from inspector.reasons.sentences import FORMATS
 from inspector.support.errors import InspectorError, PhotoError
 
 PathLike = str | os.PathLike[str]
@@ -49,7 +50,7 @@ def find(sources: PathLike | Iterable[PathLike]) -> list[str]:
         elif inside := list(under(path)):
             found += inside
         else:
-            raise InspectorError(f"There are no photos ({KINDS}) in {path}.")
+            raise InspectorError(f"There are no photos ({FORMATS}) in {path}.")
     return found
 
 
@@ -98,11 +99,11 @@ def read_bytes(path: PathLike) -> bytes:
     try:
         facts = os.stat(path)
         if not stat.S_ISREG(facts.st_mode):
-            raise PhotoError("It is not a file.")
+            raise PhotoError("cannot_open", case="no_file")
         if os.fspath(path).lower().endswith(RAW_SUFFIXES):
-            raise PhotoError(RAW)
+            raise PhotoError("unsupported_format", case="raw")
         if facts.st_size > MAX_MEGABYTES * 1e6:
-            raise PhotoError(f"The file is larger than the limit of {MAX_MEGABYTES} MB.")
+            raise PhotoError("too_large", case="file", megabytes=MAX_MEGABYTES)
         with open(path, "rb") as stream:
             opened = os.fstat(stream.fileno()).st_mtime_ns
             if facts.st_size > CHECKED_FIRST:
@@ -110,12 +111,12 @@ def read_bytes(path: PathLike) -> bytes:
                 stream.seek(0)
             data = stream.read()
             if os.fstat(stream.fileno()).st_mtime_ns != opened:
-                raise PhotoError("The file was being written while it was read.")
+                raise PhotoError("unfinished_file", case="changing")
             return data
     except OSError as error:
-        raise PhotoError(f"The file cannot be opened: {error.strerror}.") from error
+        raise PhotoError("cannot_open", details=error.strerror) from error
     except MemoryError as error:
-        raise PhotoError(NO_MEMORY) from error
+        raise PhotoError("out_of_memory") from error
 
 
 def read(path: PathLike) -> Array:
@@ -136,7 +137,7 @@ class FileReference:
 
     def read_bytes(self) -> bytes:
         if FileReference.of(self.file, data := read_bytes(self.file)).digest != self.digest:
-            raise PhotoError("The file has changed since it was inspected.")
+            raise PhotoError("file_gone", case="changed")
         return data
 
     def read(self) -> Array:

@@ -10,7 +10,6 @@ TAIL = 512  # bytes
 COMPRESSED = (b"\xff\xd8", b"\x89PNG", b"RIFF")  # their decoders notice a missing end
 NEARLY_BLACK = 4  # levels
 NARROWEST_STEP = 8  # pixels
-CAUSE = "The file ends in zeros where the picture should go on; it was not written to its end."
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Tables, heatmaps, reports, and the whole project as one file."""
+"""Writes tables, heatmaps and reports."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,46 +8,56 @@ from pathlib import Path
 import numpy as np
 
 from inspector import photos, wording
-from inspector.detection.verdict import Result, judge
 from inspector.evaluation.histogram import Histogram
 from inspector.evaluation.holdout import Scored
+from inspector.inspection.result import Result
 from inspector.photos import Array, PathLike
+from inspector.project.holdout import HoldoutScores
 from inspector.project.models import Models
+from inspector.project.recipes import Recipes
+from inspector.project.store import Store
+from inspector.project.versions import Versions
 from inspector.reports import overlay
 from inspector.reports.table import HISTORY_COLUMNS, csv_file
-from inspector.storage import archive, history
-from inspector.storage.history import ALL, Search
+from inspector.storage import history
+from inspector.storage.dataset import Photo
+from inspector.storage.history import Search
 from inspector.storage.outputs import writing
-from inspector.storage.versions import Version
 from inspector.support.errors import InspectorError, PhotoError
-from inspector.support.progress import OnProgress, map_with_progress, silent
+from inspector.support.progress import OnProgress, map_with_progress
 
 INDEPENDENCE = {
     "first": "These photos had no say in the threshold.",
-    "holdout": "The threshold was chosen on the holdout, so these figures flatter it.",
-    "person": "A person chose the threshold. If they used the holdout, these figures flatter it.",
+    "holdout": "The threshold was chosen on the holdout, so these error rates look too good.",
+    "person": "A person chose the threshold. If they used the holdout, these error "
+    "rates look too good.",
 }
 
 
-class Exports(Models):
-    def export_to(self, file: PathLike, on_progress: OnProgress = silent) -> None:
-        """The whole project as one file, for `Project.import_from`."""
-        archive.pack(self._database, Path(file), on_progress)
+class Exports:
+    def __init__(
+        self,
+        store: Store,
+        trained: Versions,
+        holdout: HoldoutScores,
+        changes: Recipes,
+        models: Models,
+    ) -> None:
+        self._store, self._versions, self._holdout = store, trained, holdout
+        self._recipes, self._models = changes, models
 
     def save_table(self, results: Iterable[Result], file: PathLike) -> None:
-        """As CSV."""
         with csv_file(file) as write:
             for result in results:
                 write(result.row())
 
-    def save_history(self, file: PathLike, search: Search = ALL) -> None:
-        """As CSV."""
+    def save_history(self, file: PathLike, search: Search) -> None:
         with csv_file(file, *HISTORY_COLUMNS) as write:
-            for row in history.rows(self._database, search):
+            for row in history.rows(self._store.database, search):
                 write(row)
 
     def save_heatmap(self, result: Result, folder: PathLike) -> Path | None:
-        """The PNG file, named after the result's id; None if the photo could not be read."""
+        """Save a PNG file, named after the result's id; None if the photo could not be read."""
         if result.finding is None:
             return None
         file = Path(folder, f"{result.id:06}-{result.verdict}-{Path(result.path).stem[:50]}.png")
@@ -60,10 +70,12 @@ class Exports(Models):
         return file
 
     def save_reconstruction(self, result: Result, folder: PathLike) -> Path | None:
-        """The photo beside what a pixel model makes of it, as PNG."""
+        """Save the photo beside what a pixel model makes of it, as PNG."""
         if result.finding is None:
             return None
-        if (rebuilt := self.reconstruction(photo := result.photo(), result.version)) is None:
+        if (
+            rebuilt := self._models.reconstruction(photo := result.photo(), result.version)
+        ) is None:
             raise InspectorError("The standard model rebuilds features, not a picture to look at.")
         file = Path(folder, f"{result.id:06}-rebuilt-{Path(result.path).stem[:50]}.png")
         with writing(file, "heatmap"):
@@ -71,45 +83,45 @@ class Exports(Models):
         return file
 
     def save_heatmaps(
-        self, results: Sequence[Result], folder: PathLike, on_progress: OnProgress = silent
+        self, results: Sequence[Result], folder: PathLike, on_progress: OnProgress
     ) -> None:
         save = partial(self.save_heatmap, folder=folder)
         list(map_with_progress(on_progress, "Saving heatmaps", save, results))
 
     def save_report(
-        self, results: Sequence[Result], file: PathLike, on_progress: OnProgress = silent
+        self, results: Sequence[Result], file: PathLike, on_progress: OnProgress
     ) -> None:
-        """One HTML file about these results."""
         from inspector.reports import pages  # slow to load
 
-        pages.write_batch(file, self.folder.name, results, on_progress)
+        pages.write_batch(file, self._store.folder.name, results, on_progress)
 
-    def save_validation(
-        self, file: PathLike, number: int | None = None, on_progress: OnProgress = silent
-    ) -> None:
-        """One HTML file about how a version does on the holdout."""
+    def save_validation(self, file: PathLike, number: int | None, on_progress: OnProgress) -> None:
         from inspector.reports import pages
 
-        version, options = self.version(number), self.options()
-        holdout, threshold = self.holdout(version.number, on_progress), version.threshold
+        version, options = self._versions.get(number), self._store.options()
+        holdout, threshold = self._holdout.get(version.number, on_progress), version.threshold
         if not holdout.photos:
             raise InspectorError("A validation needs a holdout; add labelled photos first.")
         report = holdout.report(threshold, version.review_threshold)
         estimate = holdout.cross_validated(threshold, version.chosen_for)
-        ignored = sum(zone.kind == "ignore" for zone in self.zones().values())
+        recipe = self._versions.recipe(version.number)
+
+        def judged(photo: Photo) -> tuple[Array, Result]:
+            inspector, pixels = self._versions.inspector_for(recipe), photo.read()
+            return pixels, inspector.inspect_stored(photo.name, pixels)
 
         def card(scored: Scored) -> pages.Card:
             caption = f"{scored.photo.name}: {scored.photo.label}, score {scored.score:.2f}"
-            return pages.Card(caption, partial(self._judged, scored, version))
+            return pages.Card(caption, partial(judged, scored.photo))
 
         wrong = {"Escapes": holdout.escapes, "False rejects": holdout.false_rejects}
-        batches = Counter(p.batch or "since removed" for p in self.version_photos(version.number))
+        batches = Counter(p.batch or "since removed" for p in self._versions.photos(version.number))
         values = {
-            "title": f"Validation of version {version.number}: {self.folder.name}",
+            "title": f"Validation of version {version.number}: {self._store.folder.name}",
             "about": [
                 f"{wording.about_version(version)} {wording.about_settings(version)}",
-                f"{wording.about_threshold(version)} Zones ignored: {ignored}. "
-                f"Smallest defect area: {options.smallest_area} pixels.",
+                f"{wording.about_threshold(version)} Zones ignored: {len(recipe.ignore_zones)}. "
+                f"Smallest defect area: {recipe.smallest_area} pixels.",
             ],
             "independence": INDEPENDENCE[version.threshold_source],
             "figures": wording.figures(report),
@@ -126,13 +138,10 @@ class Exports(Models):
                 for title, find in wrong.items()
             ],
             "changes": wording.changes(
-                change for change in self.threshold_log() if change.version == version.number
+                change
+                for change in self._recipes.threshold_log()
+                if change.version == version.number
             ),
             "batches": [("Batch", "Photos"), *batches.items()],
         }
         pages.write("validation.html", file, **values)
-
-    def _judged(self, scored: Scored, version: Version) -> tuple[Array, Result]:
-        finding = self.examine(pixels := scored.photo.read(), version.number)
-        lines = version.threshold, version.review_threshold
-        return pixels, judge(scored.photo.name, finding, *lines, version.number)

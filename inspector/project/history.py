@@ -1,21 +1,31 @@
-"""Searching past inspections, looking at them again, and their trends."""
+"""Records inspections, searches them, and looks at them again."""
 
+import socket
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import get_args
 
-from inspector.detection.detector import Finding
-from inspector.detection.verdict import Result, Verdict, camera_fault, judge, verdict_on
-from inspector.evaluation import trends
+import cv2
+
+from inspector import photos
+from inspector.evaluation import persistent_shift, trends
+from inspector.evaluation.persistent_shift import PersistentShift
 from inspector.evaluation.trends import Alarms, Trends
-from inspector.photos import Array
-from inspector.project.reviews import Reviews
-from inspector.storage import history, kept, options
+from inspector.inspection.capture import Capture
+from inspector.inspection.decision import Verdict
+from inspector.inspection.result import Result
+from inspector.photos import Array, FileReference
+from inspector.project.dataset import Sources
+from inspector.project.store import Store
+from inspector.project.versions import Versions
+from inspector.reasons import Reason
+from inspector.storage import history, kept, options, recipes
+from inspector.storage import station as stations
 from inspector.storage.history import ALL, Row, Search
 from inspector.storage.options import Keep
 from inspector.support.errors import InspectorError, PhotoError
-from inspector.support.progress import OnProgress, map_with_progress, silent
+from inspector.support.progress import OnProgress, map_with_progress
 
 
 @dataclass(frozen=True)
@@ -26,92 +36,142 @@ class Reinspection:
     changed: list[tuple[Row, Verdict, float]]  # with the new verdict and score
 
 
-class History(Reviews):
-    def history(self, search: Search = ALL) -> Iterator[Row]:
-        """The row of every inspection that fits, with its time and any review, oldest first."""
-        return history.rows(self._database, search)
+class History:
+    def __init__(self, store: Store, trained: Versions) -> None:
+        self._store, self._versions = store, trained
+
+    def inspect(
+        self,
+        sources: Sources,
+        lot: str,
+        station: str | None,
+        with_map: bool,
+        on_progress: OnProgress,
+    ) -> Iterator[Result]:
+        recipe = self._versions.recipe()
+        paths, inspector = photos.find(sources), self._versions.inspector_for(recipe)
+
+        def judged(capture: Capture) -> tuple[Capture, Result]:
+            return capture, inspector.inspect(capture, with_map)
+
+        # While one photo is judged, this thread records the one before and reads the one after.
+        captures = map(Capture.read, paths)
+        answers = map_with_progress(on_progress, "Inspecting", judged, captures, len(paths), 1)
+        return (self.record(*answer, lot, station) for answer in answers)
+
+    def record(
+        self,
+        capture: Capture,
+        result: Result,
+        lot: str = "",
+        station: str | None = None,
+        done: stations.Done | None = None,
+        publish: bool = False,
+    ) -> Result:
+        """Write, in one transaction, the row, the kept photo, the watched file and the message."""
+        station, data, folder = station or socket.gethostname(), capture.data, self._store.folder
+        is_frame = data is None and capture.pixels is not None
+        if is_frame and self._store.options().keeps(result.verdict):
+            assert capture.pixels is not None
+            data = cv2.imencode(".png", capture.pixels)[1].tobytes()  # slow, so not under the lock
+            result = replace(
+                result, original=replace(FileReference.of(capture.path, data), file="")
+            )
+        with self._store.writing() as sql:
+            key, chosen = history.append(sql, result, station, lot), options.read(sql)
+            if data and chosen.keeps(result.verdict):
+                kept.add(sql, folder, key, capture.path, data, chosen.budget)
+                result = replace(result, kept=history.photo_reference(sql, folder, key))
+            if done:
+                stations.mark_done(sql, [done])
+            if publish:
+                stations.post(sql, key, station)
+        return replace(result, id=key)
+
+    def rows(self, search: Search) -> Iterator[Row]:
+        return history.rows(self._store.database, search)
 
     def recent(self, count: int, search: Search = ALL, before: int | None = None) -> list[Row]:
-        """Newest first. `before` is the id at which the last page ended."""
-        with self._database.reading() as sql:
+        with self._store.reading() as sql:
             return history.latest(sql, count, search, before)
 
-    def counts(self, search: Search = ALL) -> dict[str, int]:
-        """By verdict."""
-        with self._database.reading() as sql:
+    def counts(self, search: Search) -> dict[str, int]:
+        with self._store.reading() as sql:
             return history.counts(sql, search, get_args(Verdict))
 
+    def photo_reference(self, inspection: int) -> FileReference | None:
+        """Find the file with the photo of an inspection, if there ever was one."""
+        with self._store.reading() as sql:
+            return history.photo_reference(sql, self._store.folder, inspection)
+
+    def read_photo(self, inspection: int) -> Array:
+        if (reference := self.photo_reference(inspection)) is None:
+            raise PhotoError("file_gone", case="not_kept")
+        return reference.read()
+
     def reopen(self, inspection: int) -> tuple[Array, Result]:
-        """The photo, and what its version sees in it at the threshold of that time."""
-        with self._database.reading() as sql:
+        with self._store.reading() as sql:
             row = history.row(sql, inspection)
-        finding = self.examine(pixels := self._photo_of(inspection), row["version"])
-        lines = row["threshold"], row["review_threshold"]
-        result = judge(row["path"], finding.with_fault(camera_fault(row)), *lines, row["version"])
+            recipe = recipes.get(sql, row["recipe"]).recipe
+        pixels = self.read_photo(inspection)
         if row["verdict"] == "error":  # its file decodes, but was unfinished or too large to judge
-            result = replace(result, verdict="error", reason=row["reason"], regions=())
-        return pixels, replace(result, id=inspection, original=self.original(inspection))
+            raise InspectorError(row["reason"])
+        result = self._versions.inspector_for(recipe).inspect(_as_captured(row, pixels), True)
+        return pixels, replace(result, id=inspection, original=self.photo_reference(inspection))
 
-    def reinspect(
-        self, number: int, search: Search = ALL, on_progress: OnProgress = silent
-    ) -> Reinspection:
-        """Judge stored photos with another version. Nothing goes on record."""
-        version, total = self.version(number), sum(self.counts(search).values())
-        detector = self._detector(version.number)
+    def reinspect(self, number: int, search: Search, on_progress: OnProgress) -> Reinspection:
+        inspector, total = self._versions.inspector(number), sum(self.counts(search).values())
 
-        def again(row: Row) -> tuple[Row, Finding | None]:
+        def again(row: Row) -> tuple[Row, Result | None]:
             if row["verdict"] == "error":
                 return row, None
             try:
-                return row, detector.examine(self._photo_of(row["id"])).with_fault(
-                    camera_fault(row)
-                )
+                return row, inspector.inspect(_as_captured(row, self.read_photo(row["id"])))
             except PhotoError:
                 return row, None
 
-        changed, judged, rows = [], 0, islice(self.history(search), total)
-        for row, found in map_with_progress(on_progress, "Inspecting again", again, rows, total):
-            if found:
+        changed, judged, rows = [], 0, islice(self.rows(search), total)
+        for row, result in map_with_progress(on_progress, "Inspecting again", again, rows, total):
+            if result and result.score is not None:
                 judged += 1
-                verdict = verdict_on(found, version.threshold, version.review_threshold)
-                if verdict != row["verdict"]:
-                    changed.append((row, verdict, found.score))
-        return Reinspection(version.number, judged, total - judged, changed)
+                if result.verdict != row["verdict"]:
+                    changed.append((row, result.verdict, result.score))
+        return Reinspection(inspector.recipe.version, judged, total - judged, changed)
 
-    def trends(self, search: Search = ALL) -> Trends:
-        """Of the latest inspections that fit. Scores and places are those of one version."""
-        version = self.version(search.version)
-        with self._database.reading() as sql:
+    def trends(self, search: Search) -> Trends:
+        version = self._versions.recipe(search.version).version
+        with self._store.reading() as sql:
             rows = history.figures(sql, search, trends.MOST_ROWS)
-        return trends.trends(rows, version.number)
+        return trends.trends(rows, version)
+
+    def persistent_shift(self) -> PersistentShift | None:
+        version = self._versions.recipe().version
+        return persistent_shift.find(self.recent(persistent_shift.MOST_OFFERED), version)
 
     def alarms(self) -> Alarms:
-        """What needs a person's attention now."""
-        version = self.version()
-        with self._database.reading() as sql:
+        recipe = self._versions.recipe()
+        with self._store.reading() as sql:
             rows = history.figures(sql, ALL, trends.WEAR_ROWS)
-        wear = trends.wear(rows, version.number, version.threshold)
-        return Alarms(trends.run_of_rejects(rows), self.lasting_shift(), wear)
-
-    def typical_part(self, number: int | None = None) -> Array:
-        """A good part, aligned as the places in `trends` are."""
-        detector = self._strict_detector(self.version(number).number)
-        crop = detector.preprocess(self._usual_photo(number).read()).crop
-        return crop[: detector.calibration.setup.crop_area.size[1]]
+        wear = trends.wear(rows, recipe.version, recipe.rule.threshold)
+        return Alarms(trends.run_of_rejects(rows), self.persistent_shift(), wear)
 
     def set_keeping(self, keep: Keep, megabytes: int) -> None:
-        """Say which inspected photos are kept, and in how much room. The oldest make way."""
         if keep not in get_args(Keep) or not 0 <= megabytes < 10**9:
             raise InspectorError("Keep rejects, all or none, in 0 MB or more.")
-        with self._database.writing() as sql:
+        with self._store.writing() as sql:
             options.change(sql, keep=keep, kept_megabytes=int(megabytes))
-            kept.trim(sql, self.folder, options.read(sql).budget)
+            kept.trim(sql, self._store.folder, options.read(sql).budget)
 
     def kept_bytes(self) -> int:
-        with self._database.reading() as sql:
+        with self._store.reading() as sql:
             return kept.used(sql)
 
-    def _photo_of(self, inspection: int) -> Array:
-        if (original := self.original(inspection)) is None:
-            raise PhotoError("The photo was not kept.")
-        return original.read()
+
+def camera_was_frozen(row: Row) -> bool:
+    """Whether the photo may show an earlier part. Its pixels cannot tell."""
+    return row["reason_code"] == "frozen_camera"
+
+
+def _as_captured(row: Row, pixels: Array) -> Capture:
+    fault = Reason("frozen_camera") if camera_was_frozen(row) else None
+    return Capture(row["path"], pixels, fault=fault)

@@ -1,28 +1,35 @@
-"""Making versions, comparing them, and choosing the one that judges."""
+"""Makes a new version from the included batches."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from sqlite3 import Connection
+from typing import TYPE_CHECKING
 
 from inspector.detection.detector import Detector
 from inspector.detection.zones import Zone
-from inspector.evaluation.comparison import Comparison, compare
+from inspector.inspection.decision import DecisionRule
+from inspector.inspection.inspector import Inspector
+from inspector.inspection.recipe import Recipe
 from inspector.photos import PathLike
-from inspector.project.base import Sources
-from inspector.project.holdout import score
-from inspector.project.thresholds import Thresholds
+from inspector.project.dataset import Dataset, Good, Sources
+from inspector.project.holdout import HoldoutScores, score
+from inspector.project.recipes import Recipes
+from inspector.project.store import Store
+from inspector.project.versions import Versions
 from inspector.settings import FEWEST_PHOTOS, Settings
-from inspector.settings.models import STANDARD
-from inspector.storage import batches, dataset, thresholds, versions
+from inspector.storage import batches, dataset, recipes, versions
 from inspector.storage.dataset import ImportSummary, Photo
 from inspector.storage.files import workspace
-from inspector.storage.versions import Scores, Version
+from inspector.storage.recipes import Entry
+from inspector.storage.versions import Version
 from inspector.support.errors import InspectorError
 from inspector.support.progress import OnProgress, silent
 
-MOST_GROWTH = 1.35  # of the photos of the last training afresh; beyond it, training starts afresh
+if TYPE_CHECKING:
+    from inspector.training.plan import BaseVersion
+
+MOST_GROWTH = 1.35  # of the photos of the last training from scratch; beyond it, one is due again
 
 
 @dataclass(frozen=True)
@@ -31,160 +38,147 @@ class Training:
     summary: ImportSummary
 
 
-@dataclass(frozen=True)
-class _Earlier:
-    version: Version
-    folder: Path  # whose files are whole
+class Trainer:
+    def __init__(
+        self,
+        store: Store,
+        photos: Dataset,
+        trained: Versions,
+        holdout: HoldoutScores,
+        changes: Recipes,
+    ) -> None:
+        self._store, self._dataset, self._versions = store, photos, trained
+        self._holdout, self._recipes = holdout, changes
 
-
-class Versions(Thresholds):
     def train(
         self,
-        sources: Sources = (),
-        settings: Settings | None = None,
+        sources: Sources,
+        settings: Settings,
         *,
         batch: str | None = None,
-        good: Collection[str] | None = None,
+        good: Good = None,
         activate: bool = False,
-        afresh: bool = False,
+        from_scratch: bool = False,
         backbone: PathLike | None = None,
         on_progress: OnProgress = silent,
     ) -> Training:
-        """Add `sources` as a batch, and make a new version from all included batches.
-
-        Without `settings`, those of the active version stay. Unless `afresh`, a few more photos are
-        learned on top of an earlier version. `backbone` is a folder with the pretrained weights.
-        `good` is as in `add_photos`.
-        """
         from inspector.training.pretrained import find_weights
 
-        (paths, left_out), settings = self._good_photos(sources, good), settings or self.settings()
+        paths, left_out = self._dataset.good_files(sources, good)
         if batch is not None:
             self._require_included(batch)
-        with workspace(self._database) as work:
-            summary = self._take_in(dict.fromkeys(paths), work, on_progress)
+        if activate:
+            self._recipes.require_unlocked()
+        with workspace(self._store.database) as work:
+            summary = self._dataset.copy_in(dict.fromkeys(paths), work, on_progress)
             # In the order of their content, so that names do not shape the model.
-            chosen = sorted([*self.training_photos(), *summary.added], key=lambda photo: photo.id)
+            chosen = sorted([*self._dataset.training_photos(), *summary.added], key=lambda p: p.id)
             _require_enough(chosen, summary)
             weights = find_weights(backbone, on_progress)
 
-            from inspector.training import pipeline, plan
+            from inspector.training import families, pipeline, plan  # these load torch
 
-            zones, known = list(self.zones().values()), self._photos()
+            zones, known = list(self._recipes.zones().values()), self._dataset.by_id()
             request = plan.TrainingRequest(
-                chosen, settings, weights, [(z, known[z.photo]) for z in zones]
+                chosen, settings, weights, [(zone, known[zone.photo]) for zone in zones]
             )
-            earlier = None if afresh else self._head_start(chosen, settings, zones)
-            if earlier and settings.model == STANDARD:
-                with self._database.reading() as sql:
-                    roles = versions.photos_of(sql, earlier.version.number)
-                kept = {key for key, validation in roles.items() if validation}
-                base = plan.BaseVersion(
-                    earlier.folder, list(roles), kept, earlier.version.odd_photos
-                )
-                request = replace(request, base=base)
-            elif earlier:
-                request = replace(request, view=earlier.folder)
+            fine_tunes = families.family_of(settings).fine_tunes
+            earlier = None if from_scratch else self._earlier(chosen, settings, zones, fine_tunes)
+            request = (
+                replace(request, base=earlier)
+                if fine_tunes
+                else replace(request, same_scene=earlier)
+            )
             (trained := work / "version").mkdir()
             outcome = pipeline.train(request, trained, on_progress)
-            scores = self._score_new(trained, chosen, zones, on_progress)
 
-            with self._database.writing() as sql:
-                _require_outside_holdout(chosen, dataset.every(sql, self.folder))
-                self._keep_batch(sql, summary, batch, paths)
-                active = [version for version in versions.every(sql) if version.active]
-                ids = [photo.id for photo in chosen]
-                on = earlier.version.number if earlier and outcome.built_on_base else None
-                number = versions.add(sql, self.folder, trained, outcome, ids, settings, zones, on)
-                versions.record_scores(sql, number, scores)
-                self._give_threshold(sql, number, outcome.first_threshold, *active)
-                if activate or not active:
-                    versions.activate(sql, number)
-        return Training(self.version(number), replace(summary, left_out=left_out))
+            # The ignore rules cannot change while this holds the workspace.
+            draft = Recipe(0, 0, DecisionRule(outcome.first_threshold))
+            if self._versions.every():
+                draft = replace(self._versions.recipe(), number=0, rule=draft.rule)
+            scores: versions.Scores = {}
+            if labelled := self._dataset.holdout_photos():
+                detector = Detector.load(trained, outcome.manifest)
+                inspector = Inspector(draft, detector, self._versions.read_photo, chosen[0].id)
+                scores = score(inspector, labelled, on_progress)
 
-    def settings(self) -> Settings:
-        """Those of the active version, or else the defaults."""
-        return next((version.settings for version in self.versions() if version.active), Settings())
-
-    def compare(self, number: int, on_progress: OnProgress = silent) -> Comparison:
-        """This version beside the active one, on the holdout."""
-        active, other = self.version(), self.version(number)
-        before, after = (self.holdout(version.number, on_progress) for version in (active, other))
-        return compare(active, before, other, after)
-
-    def activate(self, number: int, on_progress: OnProgress = silent) -> None:
-        """Make this the version that judges photos."""
-        self._detector(self.version(number).number)
-        self.holdout(number, on_progress)
-        with self._database.writing() as sql:
-            versions.activate(sql, number)
-
-    def roll_back(self, on_progress: OnProgress = silent) -> None:
-        """Activate the version that was active before the present one."""
-        if (previous := self.options().previous_version) is None:
-            raise InspectorError(
-                "No other version has been active, so there is none to go back to."
-            )
-        self.activate(previous, on_progress)
+            with self._store.writing() as sql:
+                folder, ids = self._store.folder, [photo.id for photo in chosen]
+                _require_outside_holdout(chosen, dataset.every(sql, folder))
+                self._dataset.record_batch(sql, summary, batch, paths)
+                base = earlier.number if earlier and outcome.built_on_base else None
+                number = versions.add(sql, folder, trained, outcome, ids, settings, zones, base)
+                versions.record_scores(sql, recipe := replace(draft, version=number), scores)
+                entry = self._log_thresholds(sql, recipe)
+                if activate or not recipes.in_use(sql):
+                    self._recipes.apply(sql, entry, "activation")
+        return Training(self._versions.get(number), replace(summary, left_out=left_out))
 
     def _require_included(self, name: str) -> None:
         name = batches.checked_name(name)
-        if any(batch.name == name and not batch.included for batch in self.batches()):
+        if any(batch.name == name and not batch.included for batch in self._dataset.batches()):
             raise InspectorError(f"The batch {name} is left out; include it, or name another.")
 
-    def _head_start(
-        self, good: Sequence[Photo], settings: Settings, zones: list[Zone]
-    ) -> _Earlier | None:
-        """The latest version that this training can take something over from."""
-        ids = {photo.id for photo in good}
-        for version in reversed(self.versions()):
+    def _earlier(
+        self, good: Sequence[Photo], settings: Settings, zones: list[Zone], fine_tunes: bool
+    ) -> "BaseVersion | None":
+        """Find the latest version that this training can start from."""
+        from inspector.training.plan import BaseVersion
+
+        ids, fits = {p.id for p in good}, self._can_grow if fine_tunes else self._has_same_scene
+        for version in reversed(self._versions.every()):
+            roles = self._versions.roles(version.number)
             alike = _corrections(version.zones) == _corrections(zones)
-            if alike and self._is_of_use(version, ids, settings):
+            if alike and fits(version, set(roles), ids, settings):
                 with suppress(InspectorError):  # training is the way out of a damaged version
-                    return _Earlier(version, self._checked_folder(version.number))
+                    folder, manifest = self._versions.checked(version.number)
+                    validation = {key for key, is_validation in roles.items() if is_validation}
+                    photos = list(roles), validation, version.odd_photos
+                    return BaseVersion(version.number, folder, manifest.parameters, *photos)
         return None
 
-    def _is_of_use(self, version: Version, ids: set[str], settings: Settings) -> bool:
-        """The standard model builds on a version that lacks a few photos and has no others.
-
-        A pixel model takes over the view from a version of these very photos.
-        """
-        own = {photo.id for photo in self.version_photos(version.number)}
-        if settings.model != STANDARD:
-            as_asked = replace(version.settings, model=settings.model, options=settings.options)
-            return as_asked == settings and own == ids
+    def _can_grow(self, version: Version, own: set[str], ids: set[str], settings: Settings) -> bool:
+        """Whether the version lacks only a few of the photos, and has no others."""
         root = version
         while root.based_on:
-            root = self.version(root.based_on)
+            root = self._versions.get(root.based_on)
         return version.settings == settings and own < ids and len(ids) <= MOST_GROWTH * root.photos
 
-    def _score_new(
-        self, trained: Path, good: Sequence[Photo], zones: list[Zone], on_progress: OnProgress
-    ) -> Scores:
-        if not (holdout := self.holdout_photos()):
-            return {}
-        strict = Detector.load(trained, [photo.size for photo in good])
-        detector = self._with_ignore_rules(strict, zones, self.options().smallest_area)
-        return score(detector, holdout, on_progress)
+    def _has_same_scene(
+        self, version: Version, own: set[str], ids: set[str], settings: Settings
+    ) -> bool:
+        """Whether the version has these very photos, and differs at most in its model."""
+        as_asked = replace(version.settings, model=settings.model, options=settings.options)
+        return as_asked == settings and own == ids
 
-    def _give_threshold(
-        self, sql: Connection, number: int, first: float, active: Version | None = None
-    ) -> None:
-        """The goal that a person applied carries over, and so does the review zone's share."""
-        zone, goal = None, None
-        if active and active.review_threshold and active.threshold:
-            zone = active.review_threshold / active.threshold
-        if active and active.goal and thresholds.was_applied_by_a_person(sql, active.goal):
-            goal = active.goal
-        note = "From good photos alone"
-        thresholds.record(sql, number, first, zone and zone * first, "first", goal, note=note)
+    def _log_thresholds(self, sql: Connection, first: Recipe) -> Entry:
+        """Log a new version's first threshold, and then the one for the goal that carries over.
+
+        The review threshold keeps its proportion. Neither recipe is put to use.
+        """
+        in_use, goal, proportion = recipes.in_use(sql), None, None
+        if in_use and (rule := in_use.recipe.rule).review_threshold and rule.threshold:
+            proportion = rule.review_threshold / rule.threshold
+        # Earlier releases also applied a goal by themselves, and such a goal does not carry over.
+        by_people = {
+            e.goal for e in recipes.every(sql) if e.change == "threshold" and e.source == "holdout"
+        }
+        if in_use and in_use.goal in by_people:
+            goal = in_use.goal
+
+        def at(threshold: float) -> Recipe:
+            return replace(
+                first, rule=DecisionRule(threshold, proportion and proportion * threshold)
+            )
+
+        entry = Entry(at(first.rule.threshold), "training", False, "first", goal)
+        entry = recipes.append(sql, replace(entry, note="From good photos alone"), None)
         if goal:
-            try:
-                value = self._holdout(sql, number).suggest(goal)
-            except InspectorError:  # the holdout lacks a side that the goal needs
-                return
-            note = f"Chosen for {goal}"
-            thresholds.record(sql, number, value, zone and zone * value, "holdout", goal, note=note)
+            with suppress(InspectorError):  # the holdout lacks a side that the goal needs
+                recipe = at(self._holdout.read(sql, first.version, {}).suggest(goal))
+                chosen = Entry(recipe, "training", False, "holdout", goal, entry.recipe.number)
+                return recipes.append(sql, replace(chosen, note=f"Chosen for {goal}"), None)
+        return entry
 
 
 def _corrections(zones: Sequence[Zone]) -> list[Zone]:

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from inspector.detection.heatmap import defect_mask
-from inspector.detection.verdict import OUTLINED, Result
+from inspector.inspection.decision import OUTLINED
+from inspector.inspection.result import Result
 from inspector.photos import Array, size_of
 
 CALM = 0.82  # of the threshold; lower residuals get no colour

@@ -11,7 +11,7 @@ import cv2
 import jinja2
 
 from inspector import photos, wording
-from inspector.detection.verdict import Result
+from inspector.inspection.result import Result
 from inspector.photos import Array, PathLike
 from inspector.reports import overlay
 from inspector.storage.database import now

@@ -13,6 +13,7 @@ COLUMNS = (
     *("part_residual", "background_residual", "regions", "version", "ms"),
     *("review_threshold", "id"),
 )
+LAST_COLUMNS = ("recipe", "reason_code")
 HISTORY_COLUMNS = ("time", "station", "lot", "label", "overruled", "labelled_by", "labelled_at")
 TEXTS = (str, list)
 REGION = "%(width)sx%(height)s at %(x)s,%(y)s"
@@ -27,7 +28,7 @@ def csv_file(path: PathLike, *more_columns: str) -> Iterator[Callable[[Mapping[s
         writing(path, "result table"),
         open(path, "w", newline="", encoding="utf-8-sig", errors="backslashreplace") as file,
     ):
-        writer, columns = csv.writer(file), (*COLUMNS, *more_columns)
+        writer, columns = csv.writer(file), (*COLUMNS, *more_columns, *LAST_COLUMNS)
         writer.writerow(columns)
 
         def write(row: Mapping[str, Any]) -> None:

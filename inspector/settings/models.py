@@ -1,4 +1,4 @@
-"""The family of autoencoders, and the options that each one takes."""
+"""The models that can be trained, and the options that each one takes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -58,3 +58,8 @@ ABOUT = {
     "variational": "Has a noisy code, held close to a normal distribution.",
     "stacked": "Learns one layer at a time, and then all together.",
 }
+
+
+def rebuilds_pixels(model: str) -> bool:
+    """Whether the model has a code of a chosen length, and a reconstruction to look at."""
+    return "code" in MODELS[model]

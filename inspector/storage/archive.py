@@ -10,8 +10,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-import filelock
-
 from inspector.storage import database, versions
 from inspector.storage.database import Database
 from inspector.storage.files import KEPT, PHOTOS, VERSIONS, replacing, workspace
@@ -22,7 +20,7 @@ from inspector.support.progress import OnProgress, with_progress
 
 MEMBER = re.compile(
     rf"{re.escape(database.FILE)}|{PHOTOS}/[0-9a-f]{{64}}(\.[a-z]+)?|{KEPT}/[0-9]+(\.[a-z]+)?"
-    rf"|{VERSIONS}/[0-9]+/(scene|backbone|detail|calibration|sketches)\.(onnx|safetensors|json|npy)"
+    rf"|{VERSIONS}/[0-9]+/[A-Za-z0-9_-][A-Za-z0-9_.-]*"
 )
 MOST_SHRINKING = 500  # times; nothing that we pack gets smaller than that
 
@@ -43,14 +41,10 @@ def pack(records: Database, file: Path, on_progress: OnProgress) -> None:
         with Database(temporary).reading() as sql:
             names = [f"{PHOTOS}/{name}" for (name,) in sql.execute("SELECT file FROM photos")]
             kept = [f"{KEPT}/{name}" for (name,) in sql.execute("SELECT file FROM kept")]
-            for version in versions.every(sql):
-                inside = (project / VERSIONS / str(version.number)).glob("*")
-                names += [path.relative_to(project).as_posix() for path in inside]
+            names += _version_files(sql)
         with zipfile.ZipFile(draft, "w", strict_timestamps=False) as archive:
             archive.write(Path(temporary, database.FILE), database.FILE, zipfile.ZIP_DEFLATED, 1)
-            for name in with_progress(
-                on_progress, "Packing", list(filter(MEMBER.fullmatch, names + kept))
-            ):
+            for name in with_progress(on_progress, "Packing", _plain_names(names + kept)):
                 try:
                     packed = zipfile.ZIP_DEFLATED if name.endswith(".json") else zipfile.ZIP_STORED
                     archive.write(project / name, name, packed)
@@ -59,16 +53,27 @@ def pack(records: Database, file: Path, on_progress: OnProgress) -> None:
                         raise InspectorError(f"{project / name} is missing; restore it.") from error
 
 
+def _version_files(sql: sqlite3.Connection) -> list[str]:
+    """The files that the manifests list, as paths inside the project."""
+    numbers = (version.number for version in versions.every(sql))
+    return [f"{VERSIONS}/{n}/{name}" for n in numbers for name in versions.manifest(sql, n).files]
+
+
+def _plain_names(names: list[str]) -> list[str]:
+    """Refuse to pack a name that would lead out of the project, or that an import would refuse."""
+    for name in (name for name in names if not MEMBER.fullmatch(name)):
+        raise InspectorError(f"The project's records name {name!r}, which is no part of a project.")
+    return names
+
+
 @contextmanager
 def _scratch(records: Database) -> Iterator[Path]:
     """If possible inside the project, whose next opening finds what a killed export has left."""
     with ExitStack() as stack:
         try:
             folder = stack.enter_context(workspace(records, "work-export"))
-        except InspectorError as error:
-            if isinstance(error.__cause__, filelock.Timeout):
-                raise
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))  # it is read-only
+        except database.ReadOnly:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         yield folder
 
 
@@ -87,7 +92,7 @@ def unpack(file: Path, folder: Path, on_progress: OnProgress) -> None:
                 raise InspectorError(f"The disk has too little room for {file}.")
             for member in with_progress(on_progress, "Unpacking", members):
                 archive.extract(member, draft)
-        _check_records(draft, file)
+        _check_records(draft, file, members)
         with suppress(FileNotFoundError):
             folder.rmdir()
         when_released(Path.rename, draft, folder)
@@ -113,20 +118,23 @@ def _checked_members(archive: zipfile.ZipFile, file: Path) -> list[zipfile.ZipIn
     return members
 
 
-def _check_records(draft: Path, file: Path) -> None:
+def _check_records(draft: Path, file: Path, members: list[zipfile.ZipInfo]) -> None:
     try:
         with Database(draft).writing() as sql:
-            if sql.execute(
-                "SELECT 1 FROM sqlite_master WHERE type IN ('trigger', 'view')"
-            ).fetchall():
-                raise InspectorError("Its records hold code.")
+            database.require_plain_data(sql)
+            listed = _version_files(sql)
+            for name in (member.filename for member in members):
+                if name.startswith(VERSIONS) and name not in listed:
+                    raise InspectorError(f"It holds {name!r}, which is no part of a project.")
             # Paths of another PC are never followed here, and its messages are not sent from here.
             sql.execute("UPDATE results SET file = NULL WHERE file IS NOT NULL")
             sql.execute("DELETE FROM outbox")
-            sql.execute("DROP TABLE IF EXISTS backlog")
+            sql.execute("DELETE FROM backlog")
             for version in versions.every(sql):
                 if version.active:
-                    versions.checked_folder(sql, draft, version.number)
+                    versions.checked_folder(
+                        draft, version.number, versions.manifest(sql, version.number)
+                    )
     except (InspectorError, ValueError, TypeError, KeyError) as error:
         cause = str(error).replace(str(draft), file.name)
         raise InspectorError(f"{file} cannot be imported. {cause}") from error

@@ -1,140 +1,29 @@
-"""The project's SQLite file: its tables, its format number, and transactions on it."""
+"""The project's SQLite file, and transactions on it."""
 
 import errno
 import os
 import sqlite3
+import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from inspector.detection.verdict import overrules
+from inspector.inspection.decision import overrules
+from inspector.storage import migrations
 from inspector.storage.held import when_released
+from inspector.storage.schema import FORMAT, TABLES
 from inspector.support.errors import InspectorError
 
 FILE = "project.sqlite"
-FORMAT, OLDEST_FORMAT = 3, 2  # they differ only in what a version's files may hold
 DRAFT = ".project.part"
 CLUTTER = (".ds_store", "thumbs.db", "desktop.ini", DRAFT)  # a folder with only these is empty
 WAIT = 30  # seconds, for another program's transaction
 
-TABLES = """
-CREATE TABLE options (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE batches (
-    id INTEGER PRIMARY KEY,
-    name TEXT NOT NULL UNIQUE,
-    added TEXT NOT NULL,
-    included INTEGER NOT NULL DEFAULT 1
-);
-CREATE TABLE photos (
-    id TEXT PRIMARY KEY,  -- the SHA-256 of the decoded pixels
-    file TEXT NOT NULL,
-    name TEXT NOT NULL,
-    width INTEGER NOT NULL,
-    height INTEGER NOT NULL,
-    white INTEGER NOT NULL,
-    batch INTEGER REFERENCES batches,  -- set for a training photo
-    label TEXT,  -- set for a holdout photo
-    CHECK (batch IS NULL OR label IS NULL)
-);
-CREATE TABLE zones (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    kind TEXT NOT NULL,
-    photo TEXT NOT NULL REFERENCES photos,
-    points TEXT NOT NULL
-);
-CREATE TABLE versions (
-    number INTEGER PRIMARY KEY,
-    created TEXT NOT NULL,
-    settings TEXT NOT NULL,
-    zones TEXT NOT NULL,  -- those that it was trained with
-    based_on INTEGER REFERENCES versions,
-    checksums TEXT NOT NULL,
-    has_background INTEGER NOT NULL,
-    smallest_defect INTEGER,
-    seconds REAL NOT NULL,  -- that the training took
-    active INTEGER NOT NULL DEFAULT 0
-);
-CREATE TABLE version_photos (
-    version INTEGER NOT NULL REFERENCES versions,
-    photo TEXT NOT NULL REFERENCES photos,
-    kept_aside INTEGER NOT NULL,
-    odd INTEGER NOT NULL,
-    PRIMARY KEY (version, photo)
-);
-CREATE TABLE thresholds (  -- a version's last row is in force
-    id INTEGER PRIMARY KEY,
-    version INTEGER NOT NULL REFERENCES versions,
-    time TEXT NOT NULL,
-    who TEXT NOT NULL,
-    note TEXT NOT NULL,
-    value REAL NOT NULL,
-    review REAL,
-    source TEXT NOT NULL,
-    goal TEXT,
-    undo_to INTEGER REFERENCES thresholds
-);
-CREATE TABLE holdout_scores (
-    version INTEGER NOT NULL REFERENCES versions,
-    photo TEXT NOT NULL REFERENCES photos,
-    score REAL NOT NULL,
-    judgeable INTEGER NOT NULL,
-    PRIMARY KEY (version, photo)
-);
-CREATE TABLE history (  -- only what is searched, so that a million rows are read quickly
-    id INTEGER PRIMARY KEY,
-    time TEXT NOT NULL,
-    station TEXT NOT NULL,
-    lot TEXT NOT NULL,
-    version INTEGER NOT NULL,
-    threshold REAL NOT NULL,
-    verdict TEXT NOT NULL,
-    score REAL,
-    shifted INTEGER NOT NULL,
-    x REAL,  -- the worst defect's place, in shares of the aligned part's sides
-    y REAL
-);
-CREATE TABLE results (
-    id INTEGER PRIMARY KEY REFERENCES history,
-    result TEXT NOT NULL,  -- the result row, as JSON
-    file TEXT,  -- the absolute path, as JSON
-    digest TEXT  -- the SHA-256 of the file
-);
-CREATE TABLE kept (
-    inspection INTEGER PRIMARY KEY REFERENCES history,
-    file TEXT NOT NULL,
-    bytes INTEGER NOT NULL,
-    running INTEGER NOT NULL
-);
-CREATE TABLE arrivals (  -- the files of watched folders that have been inspected
-    path BLOB PRIMARY KEY,
-    state TEXT NOT NULL,
-    identity TEXT NOT NULL,
-    digest TEXT
-);
-CREATE INDEX arrivals_by_identity ON arrivals (identity);
-CREATE TABLE outbox (inspection INTEGER PRIMARY KEY REFERENCES history, station TEXT NOT NULL);
-CREATE TABLE reviews (  -- an inspection's last row is in force
-    id INTEGER PRIMARY KEY,
-    inspection INTEGER NOT NULL REFERENCES history,
-    time TEXT NOT NULL,
-    who TEXT NOT NULL,
-    label TEXT NOT NULL,
-    queued TEXT REFERENCES photos  -- the photo, if this review added it to the project
-);
-CREATE INDEX reviews_by_inspection ON reviews (inspection);
-"""
-# Each is made when it is first needed. Earlier releases ignore them, so they need no new format.
-ADDED_TABLES = {
-    "label_names": "CREATE TABLE IF NOT EXISTS label_names"
-    " (name TEXT PRIMARY KEY, good INTEGER NOT NULL)",
-    "backlog": "CREATE TABLE IF NOT EXISTS backlog"
-    " (folder BLOB NOT NULL, path BLOB NOT NULL, state BLOB, project BLOB, lot BLOB)",
-}
 
-
-def has_table(sql: sqlite3.Connection, name: str) -> bool:
-    return bool(sql.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
+class ReadOnly(InspectorError):
+    """The project can be looked at, and not changed."""
 
 
 def now() -> str:
@@ -146,25 +35,29 @@ def as_text(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def raise_format(sql: sqlite3.Connection) -> None:
-    """So that an older program refuses the project, and does not misread a new version."""
-    sql.execute(f"PRAGMA user_version = {FORMAT}")
-
-
 def cannot_change(folder: Path, error: OSError) -> InspectorError:
-    cause = f"{error.strerror or error}."
+    start = f"The project at {folder} cannot be changed:"
     if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
-        cause = "it is read-only for you. Copy it to a folder that you can write to."
-    elif error.errno in (errno.ENOSPC, errno.EDQUOT):
-        cause = "the disk is full. Free some room, and try again."
-    return InspectorError(f"The project at {folder} cannot be changed: {cause}")
+        return ReadOnly(
+            f"{start} it is read-only for you. Copy it to a folder that you can write to."
+        )
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return InspectorError(f"{start} the disk is full. Free some room, and try again.")
+    return InspectorError(f"{start} {error.strerror or error}.")
+
+
+def require_plain_data(sql: sqlite3.Connection) -> None:
+    """Records from elsewhere must hold no trigger or view, which would run as code."""
+    if sql.execute("SELECT 1 FROM sqlite_master WHERE type IN ('trigger', 'view')").fetchall():
+        raise InspectorError("Its records hold code.")
 
 
 class Database:
     """Each use has its own connection, so threads and other programs can share a project."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        """Open the records, and bring those of an older format up to date."""
+        self.folder, self._file = folder, folder / FILE
         if not (folder / FILE).is_file():
             raise InspectorError(f"There is no project at {folder}; train one there first.")
         with self.reading() as sql:
@@ -178,8 +71,13 @@ class Database:
                 f"{folder} was saved before the first release; train a new project on the photos "
                 f"in {folder / 'photos'}."
             )
-        if found < OLDEST_FORMAT:
+        if found < migrations.OLDEST_FORMAT:
             raise InspectorError(f"{folder / FILE} is damaged or does not belong to a project.")
+        if found < FORMAT:
+            try:
+                self._migrate(self._file)
+            except ReadOnly:
+                self._migrate(self._temporary_copy())
 
     @classmethod
     def create(cls, folder: Path) -> "Database":
@@ -206,21 +104,43 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        with _connect(self.folder) as sql:
+        with _connect(self.folder, self._file) as sql:
             yield sql
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction: all of it is kept, or none."""
-        with _connect(self.folder) as sql, sql:
-            sql.execute("BEGIN IMMEDIATE")
+        if self._file.parent != self.folder:  # a change to the temporary copy would be lost
+            raise cannot_change(self.folder, OSError(errno.EROFS, ""))
+        with _transaction(self.folder, self._file) as sql:
             yield sql
+
+    def _migrate(self, file: Path) -> None:
+        with _transaction(self.folder, file) as sql:
+            require_plain_data(sql)
+            migrations.migrate(sql, self.folder)
+
+    def _temporary_copy(self) -> Path:
+        """Read from a copy of the records from now on. It goes with this object."""
+        temporary = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        weakref.finalize(self, temporary.cleanup)
+        copy = Path(temporary.name, FILE)
+        with closing(sqlite3.connect(copy)) as target, self.reading() as sql:
+            sql.backup(target)
+        self._file = copy
+        return copy
 
 
 @contextmanager
-def _connect(folder: Path) -> Iterator[sqlite3.Connection]:
+def _transaction(folder: Path, file: Path) -> Iterator[sqlite3.Connection]:
+    with _connect(folder, file) as sql, sql:
+        sql.execute("BEGIN IMMEDIATE")
+        yield sql
+
+
+@contextmanager
+def _connect(folder: Path, file: Path) -> Iterator[sqlite3.Connection]:
     # The default journal stays, because a write-ahead log does not work on a network share.
-    file = folder / FILE
     if not file.is_file():
         raise InspectorError(f"The project at {folder} is no longer there.")
     try:

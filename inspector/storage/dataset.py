@@ -147,7 +147,7 @@ def _copy(source: str | FileReference, label: str | None, workspace: Path) -> Ph
     )
 
 
-def keep(
+def record(
     sql: Connection, project: Path, summary: ImportSummary, batch_name: str | None = None
 ) -> None:
     """Move the added photos from the workspace into the project, and record them."""

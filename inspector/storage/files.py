@@ -1,6 +1,5 @@
 """Puts files into the project so that a crash leaves them either whole or absent."""
 
-import hashlib
 import os
 import secrets
 import shutil
@@ -152,11 +151,3 @@ def replacing(file: Path, work: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
-
-
-def checksums(folder: Path) -> dict[str, str]:
-    sums = {}
-    for file in sorted(filter(Path.is_file, folder.glob("*"))):
-        with suppress(OSError), file.open("rb") as stream:
-            sums[file.name] = hashlib.file_digest(stream, "sha256").hexdigest()
-    return sums

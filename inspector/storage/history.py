@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
-from inspector.detection.verdict import Result
+from inspector.inspection.result import Result
 from inspector.photos import FileReference
 from inspector.storage.database import Database, as_text, now
 from inspector.storage.files import KEPT
@@ -93,8 +93,8 @@ def append(sql: Connection, result: Result, station: str, lot: str) -> int:
     searched = result.version, result.threshold, result.verdict, result.score, bool(result.shift)
     key = sql.execute(
         "INSERT INTO history (time, station, lot, version, threshold, verdict, score, shifted,"
-        " x, y) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (now(), as_text(station), as_text(lot), *searched, x, y),
+        " x, y, recipe) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (now(), as_text(station), as_text(lot), *searched, x, y, result.recipe),
     ).lastrowid
     file = json.dumps(result.original.file) if result.original and result.original.file else None
     values = key, json.dumps(result.row()), file, result.original and result.original.digest

@@ -3,17 +3,13 @@
 from collections.abc import Mapping
 from sqlite3 import Connection
 
-from inspector.storage.database import ADDED_TABLES, as_text, has_table
+from inspector.storage.database import as_text
 
 
 def good(sql: Connection) -> frozenset[str]:
-    if not has_table(sql, "label_names"):
-        return frozenset()
     return frozenset(name for (name,) in sql.execute("SELECT name FROM label_names WHERE good"))
 
 
 def remember(sql: Connection, answers: Mapping[str, bool]) -> None:
-    if answers:
-        sql.execute(ADDED_TABLES["label_names"])
-        rows = [(as_text(name), is_good) for name, is_good in answers.items()]
-        sql.executemany("INSERT OR REPLACE INTO label_names VALUES (?, ?)", rows)
+    rows = [(as_text(name), is_good) for name, is_good in answers.items()]
+    sql.executemany("INSERT OR REPLACE INTO label_names VALUES (?, ?)", rows)

@@ -1,4 +1,4 @@
-"""A project's few choices that belong to no version."""
+"""A project's few choices that decide no verdict."""
 
 import hashlib
 import hmac
@@ -16,15 +16,13 @@ Keep = Literal["rejects", "all", "none"]
 @dataclass(frozen=True)
 class Options:
     defect_rate: float = USUAL_DEFECT_RATE
-    smallest_area: int = 0  # pixels
-    previous_version: int | None = None  # the one that was active before the present one
-    pin: str | None = None  # salted and hashed; set while the threshold is locked
+    pin: str | None = None  # salted and hashed; set while the recipe is locked
     keep: Keep = "rejects"  # which inspected photos the project keeps a copy of
     kept_megabytes: int = 2000
 
     @property
     def budget(self) -> int:
-        """Bytes."""
+        """The room for kept photos, in bytes."""
         return self.kept_megabytes * 10**6
 
     def keeps(self, verdict: str) -> bool:

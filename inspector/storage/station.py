@@ -6,7 +6,6 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from inspector.storage import history
-from inspector.storage.database import ADDED_TABLES, has_table
 
 CHUNK = 500  # names in one query
 
@@ -30,8 +29,6 @@ class Waiting(NamedTuple):
 
 
 def backlog(sql: Connection, folder: str) -> dict[str, Waiting]:
-    if not has_table(sql, "backlog"):
-        return {}
     query = "SELECT path, state, project, lot FROM backlog WHERE folder = ?"
     found = (Waiting(*map(os.fsdecode, row)) for row in sql.execute(query, (os.fsencode(folder),)))
     return {each.path: each for each in found}
@@ -39,10 +36,8 @@ def backlog(sql: Connection, folder: str) -> dict[str, Waiting]:
 
 def set_backlog(sql: Connection, folder: str, files: Iterable[Waiting]) -> None:
     rows = [tuple(map(os.fsencode, (folder, *each))) for each in files]
-    if rows or has_table(sql, "backlog"):
-        sql.execute(ADDED_TABLES["backlog"])
-        sql.execute("DELETE FROM backlog WHERE folder = ?", (os.fsencode(folder),))
-        sql.executemany("INSERT INTO backlog VALUES (?, ?, ?, ?, ?)", rows)
+    sql.execute("DELETE FROM backlog WHERE folder = ?", (os.fsencode(folder),))
+    sql.executemany("INSERT INTO backlog VALUES (?, ?, ?, ?, ?)", rows)
 
 
 def mark_done(sql: Connection, files: Iterable[Done]) -> None:

@@ -8,11 +8,14 @@ from sqlite3 import Connection
 
 import msgspec
 
+from inspector.detection.manifest import Manifest
 from inspector.detection.zones import Zone
+from inspector.inspection.decision import DecisionRule
+from inspector.inspection.recipe import Recipe
 from inspector.settings import Goal, Settings
-from inspector.storage import options, thresholds
-from inspector.storage.database import now, raise_format
-from inspector.storage.files import VERSIONS, checksums, move_in
+from inspector.storage import recipes
+from inspector.storage.database import now
+from inspector.storage.files import VERSIONS, move_in
 from inspector.support.errors import InspectorError
 
 Scores = Mapping[str, tuple[float, bool]]  # by photo: the score, and whether it can be judged
@@ -22,6 +25,7 @@ Scores = Mapping[str, tuple[float, bool]]  # by photo: the score, and whether it
 class Outcome:
     """What a training found out. Photos are named by their ids."""
 
+    manifest: Manifest
     first_threshold: float
     has_background: bool
     smallest_defect: int | None
@@ -44,10 +48,14 @@ class Version:
     active: bool
     threshold: float
     review_threshold: float | None
-    threshold_source: thresholds.Source
+    threshold_source: recipes.Source
     goal: Goal | None  # the one last applied
     photos: int
     odd_photos: tuple[str, ...]  # the ids of training photos that look unlike the rest
+
+    @property
+    def rule(self) -> DecisionRule:
+        return DecisionRule(self.threshold, self.review_threshold)
 
     @property
     def chosen_for(self) -> Goal | None:
@@ -58,11 +66,11 @@ class Version:
 def every(sql: Connection) -> list[Version]:
     rows = sql.execute(
         "SELECT number, created, settings, zones, based_on, has_background, smallest_defect,"
-        " seconds, active, (SELECT count(*) FROM version_photos WHERE version = number),"
+        " seconds, (SELECT count(*) FROM version_photos WHERE version = number),"
         " (SELECT json_group_array(photo) FROM version_photos WHERE version = number AND odd)"
         " FROM versions ORDER BY number"
     ).fetchall()
-    lines = thresholds.in_force(sql)
+    latest, in_use = recipes.latest_by_version(sql), recipes.in_use(sql)
     return [
         Version(
             number=number,
@@ -73,15 +81,15 @@ def every(sql: Connection) -> list[Version]:
             has_background=bool(belt),
             smallest_defect=smallest,
             seconds=took,
-            active=bool(on),
-            threshold=lines[number].new,
-            review_threshold=lines[number].new_review,
-            threshold_source=lines[number].source,
-            goal=lines[number].goal,
+            active=in_use is not None and in_use.recipe.version == number,
+            threshold=latest[number].recipe.rule.threshold,
+            review_threshold=latest[number].recipe.rule.review_threshold,
+            threshold_source=latest[number].source,
+            goal=latest[number].goal,
             photos=photos,
             odd_photos=tuple(json.loads(odd)),
         )
-        for number, made, chosen, zones, base, belt, smallest, took, on, photos, odd in rows
+        for number, made, chosen, zones, base, belt, smallest, took, photos, odd in rows
     ]
 
 
@@ -97,14 +105,14 @@ def add(
 ) -> int:
     """Move the folder `trained` into the project as its next version, and return the number."""
     ((number,),) = sql.execute(
-        "INSERT INTO versions (created, settings, zones, based_on, checksums, has_background,"
+        "INSERT INTO versions (created, settings, zones, based_on, manifest, has_background,"
         " smallest_defect, seconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
         (
             now(),
             json.dumps(asdict(settings)),
             msgspec.json.encode(zones).decode(),
             base,
-            json.dumps(checksums(trained)),
+            outcome.manifest.to_json(),
             outcome.has_background,
             outcome.smallest_defect,
             outcome.seconds,
@@ -112,42 +120,33 @@ def add(
     ).fetchall()
     rows = [(number, key, key in outcome.validation, key in outcome.odd) for key in ids]
     sql.executemany("INSERT INTO version_photos VALUES (?, ?, ?, ?)", rows)
-    raise_format(sql)
     move_in({trained: project / VERSIONS / str(number)})
     return int(number)
 
 
 def photos_of(sql: Connection, number: int) -> dict[str, bool]:
-    """Whether each of its photos was kept aside, in the order of their ids."""
-    query = "SELECT photo, kept_aside FROM version_photos WHERE version = ? ORDER BY photo"
-    return {key: bool(kept) for key, kept in sql.execute(query, (number,))}
+    """For each photo of the version, in the order of their ids: whether it was for validation."""
+    query = "SELECT photo, validation FROM version_photos WHERE version = ? ORDER BY photo"
+    return {key: bool(validation) for key, validation in sql.execute(query, (number,))}
 
 
-def photo_sizes(sql: Connection, number: int) -> list[tuple[int, int]]:
-    query = "SELECT width, height FROM version_photos JOIN photos ON id = photo WHERE version = ?"
-    return sql.execute(query, (number,)).fetchall()
+def manifest(sql: Connection, number: int) -> Manifest:
+    (text,) = sql.execute("SELECT manifest FROM versions WHERE number = ?", (number,)).fetchone()
+    try:
+        return Manifest.from_json(text)
+    except ValueError as error:
+        raise InspectorError(f"Version {number} cannot be used: {error}.") from error
 
 
-def checked_folder(sql: Connection, project: Path, number: int) -> Path:
+def checked_folder(project: Path, number: int, listed: Manifest) -> Path:
     """The version's folder, once its files are known to be as they were trained."""
-    query = "SELECT checksums FROM versions WHERE number = ?"
-    (recorded,) = sql.execute(query, (number,)).fetchone()
     folder = project / VERSIONS / str(number)
-    found = checksums(folder)
-    for name, checksum in json.loads(recorded).items():
-        if found.get(name) != checksum:
-            raise InspectorError(
-                f"Version {number} cannot be used, because {folder / name} is missing or damaged; "
-                "restore it from a copy, or train and activate a new version."
-            )
+    for name in listed.damaged_files(folder):
+        raise InspectorError(
+            f"Version {number} cannot be used, because {folder / name} is missing or damaged; "
+            "restore it from a copy, or train and activate a new version."
+        )
     return folder
-
-
-def activate(sql: Connection, number: int) -> None:
-    query = "SELECT number FROM versions WHERE active AND number != ?"
-    for (previous,) in sql.execute(query, (number,)).fetchall():
-        options.change(sql, previous_version=previous)
-    sql.execute("UPDATE versions SET active = (number = ?)", (number,))
 
 
 def holdout_scores(sql: Connection, number: int) -> Scores:
@@ -155,10 +154,8 @@ def holdout_scores(sql: Connection, number: int) -> Scores:
     return {photo: (score, bool(ok)) for photo, score, ok in sql.execute(query, (number,))}
 
 
-def record_scores(sql: Connection, number: int, scores: Scores) -> None:
-    rows = [(number, photo, *values) for photo, values in scores.items()]
-    sql.executemany("INSERT OR REPLACE INTO holdout_scores VALUES (?, ?, ?, ?)", rows)
-
-
-def forget_scores(sql: Connection) -> None:
-    sql.execute("DELETE FROM holdout_scores")
+def record_scores(sql: Connection, recipe: Recipe, scores: Scores) -> None:
+    """Store the scores that `recipe` gave, unless the ignore rules have changed meanwhile."""
+    if (in_use := recipes.in_use(sql)) is None or in_use.recipe.ignores_the_same_as(recipe):
+        query = "INSERT OR REPLACE INTO holdout_scores SELECT ?, id, ?, ? FROM photos WHERE id = ?"
+        sql.executemany(query, [(recipe.version, *v, photo) for photo, v in scores.items()])

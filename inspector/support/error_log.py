@@ -8,7 +8,8 @@ from pathlib import Path
 
 import platformdirs
 
-from inspector.support.errors import InspectorError, is_out_of_memory
+from inspector.reasons import Reason
+from inspector.support.errors import InspectorError, PhotoError, is_out_of_memory
 
 FOLDER_VARIABLE = "INSPECTOR_LOGS"
 LOG_BYTES, OLD_LOGS = 1_000_000, 3
@@ -26,6 +27,15 @@ def explain(error: BaseException) -> str:
     if is_out_of_memory(error):
         return f"The PC ran out of memory; close other programs or choose less detail. {where}"
     return f"Something unexpected went wrong ({type(error).__name__}: {str(error)[:200]}). {where}"
+
+
+def reason_for(error: Exception) -> Reason:
+    """Why a photo gets `error` after this exception."""
+    if isinstance(error, PhotoError):
+        return error.reason
+    if is_out_of_memory(error):
+        return Reason("out_of_memory")
+    return Reason.of("unexpected", details=explain(error))
 
 
 def _record(error: BaseException) -> bool:

@@ -1,6 +1,9 @@
 """Errors that a user can cause. Each carries one sentence that says what to do next."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
+
+from inspector.reasons import ErrorCode, Reason
 
 NO_MEMORY = (
     "allocate memory",
@@ -17,6 +20,10 @@ class InspectorError(Exception):
 
 class PhotoError(InspectorError):
     """A file cannot be read as a photo."""
+
+    def __init__(self, code: ErrorCode, **values: Any) -> None:
+        self.reason = Reason(code, values)
+        super().__init__(str(self.reason))
 
 
 class UnclearLabels(InspectorError):

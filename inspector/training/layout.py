@@ -1,4 +1,4 @@
-"""Learns from good photos how to align a part, and which window around it to inspect."""
+"""Learns from good photos how to align a part, and which area around it to inspect."""
 
 from collections.abc import Sequence
 
@@ -16,15 +16,16 @@ from inspector.detection.geometry import (
     zoom_about,
     zoom_of,
 )
+from inspector.detection.parameters import Parameters
 from inspector.detection.pose import Template, centroid
-from inspector.detection.preprocess import RIM, Illumination
+from inspector.detection.preprocess import Illumination
 from inspector.detection.scene import pieces
 from inspector.photos import Array, Size, size_of
 
 TURNING_HELPS = 0.45  # of the upright mismatch; below it, parts are taken to lie at any angle
 SHARED_LAYOUT = 0.6  # the least correlation of aligned frames, or overlap of aligned masks
 LOOSE = 0.04  # the misfit that aligning parts one by one must save, beyond halving it
-TILT_HELPS = 0.75  # of the upright window's area; below it, the window is tilted with the part
+TILT_HELPS = 0.75  # of the upright crop's area; below it, the crop is tilted with the part
 FEWEST_CELLS_ACROSS = 4
 MOST_PARTS = 12  # loose ones, that are counted
 STEADY_COUNT = 0.9  # the share of good photos that must show the same number of parts
@@ -33,33 +34,27 @@ LEAST_REACHED = 0.2  # of a cell; less than that is only the room around the par
 
 
 def learn_layout(
-    illuminations: Sequence[Illumination], has_background: bool
+    illuminations: Sequence[Illumination], has_background: bool, parameters: Parameters
 ) -> tuple[Template | None, int]:
     """The template of the whole scene, or else of one loose part; and the number of those."""
 
     def fit_of(parts: Sequence[tuple[Illumination, Array]]) -> tuple[Template | None, float]:
-        reliefs = [illumination.relief * (mask > 0) for illumination, mask in parts]
-        return _learn_template(reliefs, [mask for _, mask in parts], has_background)
+        reliefs = [each.relief * (mask > 0) for each, mask in parts]
+        return _learn_template(reliefs, [mask for _, mask in parts], has_background, parameters)
 
-    whole, whole_misfit = fit_of(
-        [(illumination, illumination.scene.mask) for illumination in illuminations]
-    )
+    whole, whole_misfit = fit_of([(each, each.scene.mask) for each in illuminations])
     if not has_background:
         return whole, 1
     count = int(
-        np.median([len(pieces(illumination.scene.mask, 0)) for illumination in illuminations])
+        np.median([len(pieces(each.scene.mask, 0, parameters.mask)) for each in illuminations])
     )
     if not 1 < count <= MOST_PARTS:
         return whole, 1
-    split = [
-        (illumination, pieces(illumination.scene.mask, count)) for illumination in illuminations
-    ]
-    complete = [(illumination, masks) for illumination, masks in split if len(masks) == count]
+    split = [(each, pieces(each.scene.mask, count, parameters.mask)) for each in illuminations]
+    complete = [(each, masks) for each, masks in split if len(masks) == count]
     if len(complete) < STEADY_COUNT * len(illuminations):
         return whole, 1
-    single, misfit = fit_of(
-        [(illumination, mask) for illumination, masks in complete for mask in masks][:100]
-    )
+    single, misfit = fit_of([(each, mask) for each, masks in complete for mask in masks][:100])
     # A fixed layout is kept where it fits, because only it shows a part that is out of place.
     if whole and not (single and 2 * misfit + LOOSE < whole_misfit):
         return whole, 1
@@ -67,14 +62,17 @@ def learn_layout(
 
 
 def _learn_template(
-    reliefs: Sequence[Array], masks: Sequence[Array], has_background: bool
+    reliefs: Sequence[Array], masks: Sequence[Array], has_background: bool, parameters: Parameters
 ) -> tuple[Template | None, float]:
     """None where the photos cannot be laid over one another; and the share that is left unlike."""
     typical = int(np.argsort([mask.sum() for mask in masks])[len(masks) // 2])
     size, pose, turns = size_of(masks[0]), np.eye(3), False
     if has_background:
         radius = (
-            round(float(np.quantile([_radius(mask) for mask in masks], 0.95))) + RIM + MOST_ROOM + 2
+            round(float(np.quantile([_radius(mask) for mask in masks], 0.95)))
+            + parameters.mask.rim
+            + MOST_ROOM
+            + 2
         )
         size = 2 * radius + 1, 2 * radius + 1
         pose = rigid(0, *np.subtract(centroid(masks[typical]), radius))
@@ -82,13 +80,15 @@ def _learn_template(
     template = Template(first[0], first[1], not has_background, turns)
     pairs = list(zip(reliefs, masks, strict=True))
     if has_background:
-        mismatches = np.array([template.mismatch(relief, centroid(m)) for relief, m in pairs])
+        mismatches = np.array(
+            [template.mismatch(relief, centroid(m), parameters.pose) for relief, m in pairs]
+        )
         upright = mismatches[:, [-2, -1, 0, 1, 2]].min(axis=1)
         turns = bool(mismatches.min(axis=1).sum() < TURNING_HELPS * upright.sum())
         template = Template(first[0], first[1], False, turns)
 
     for _ in range(3):
-        poses = [template.locate(*pair) for pair in pairs]
+        poses = [template.locate(*pair, parameters.pose) for pair in pairs]
         drift = np.median(poses, axis=0)  # the mean pose of whole frames is the frame itself
         if has_background:  # and a part's template has the mean size
             drift = zoom_about(template.centre, float(np.median(list(map(zoom_of, poses)))))
@@ -115,7 +115,7 @@ def _radius(mask: Array) -> float:
     return float(np.hypot(columns - x, rows - y).max(initial=1))
 
 
-def choose_crop_area(template: Template | None, frame: Size, cells: int) -> CropArea:
+def choose_crop_area(template: Template | None, frame: Size, cells: int, rim: int) -> CropArea:
     """The smallest rectangle around all good parts, or the whole frame, as about `cells` cells."""
     centre, sides, degrees = (np.subtract(frame, 1) / 2), np.array(frame, float), 0.0
     reach = None
@@ -124,7 +124,7 @@ def choose_crop_area(template: Template | None, frame: Size, cells: int) -> Crop
         # Parts whose outlines differ need room for one that differs a little more.
         variation = int(np.sqrt(ever.sum() / np.pi) - np.sqrt(template.mask.sum() / np.pi))
         room = min(variation, MOST_ROOM)
-        points = cv2.findNonZero(reach := grow(ever, RIM + room))
+        points = cv2.findNonZero(reach := grow(ever, rim + room))
         x, y, width, height = cv2.boundingRect(points)
         centre = np.array([x + (width - 1) / 2, y + (height - 1) / 2])
         sides = np.array([width, height], float)

@@ -16,10 +16,11 @@ from inspector.settings import Settings
 from inspector.storage.dataset import Photo
 from inspector.support.progress import OnProgress, Tracker
 from inspector.training import loop
+from inspector.training.families import PIXEL_STEPS, PixelModel
 from inspector.training.feature_cache import FeatureCache
 from inspector.training.pixel_models.graphs import Front, train_pixels
 from inspector.training.pixel_models.networks import Autoencoder
-from inspector.training.plan import DESCRIBING, PIXEL_STEPS
+from inspector.training.plan import DESCRIBING
 
 SHORTER = 0.5  # of a version's steps
 
@@ -73,7 +74,9 @@ def curve(
             residuals = (network(cells([n]))[0][0].numpy() for n in labelled)
             scores = np.array(
                 [
-                    heatmap.score_of(heatmap.smooth(r, weights[n], heatmap.BROAD))
+                    heatmap.score_of(
+                        heatmap.smooth(r, weights[n], PixelModel.score), PixelModel.score
+                    )
                     for r, n in zip(residuals, labelled, strict=True)
                 ]
             )

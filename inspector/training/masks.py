@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from inspector.detection.geometry import drop_specks, grow
-from inspector.detection.scene import SPECK
+from inspector.detection.parameters import MaskParameters
 from inspector.photos import Array, size_of
 
 # What is taken for background is never inspected, so it must pass every one of these tests.
@@ -51,7 +51,7 @@ def part_mask(picture: Array, likelihood: Array) -> Array:
     """float32, at the picture's size: the coarse outline, moved onto the colour edge."""
     size = size_of(picture)
     smooth = cv2.resize(likelihood, size, interpolation=cv2.INTER_CUBIC)
-    coarse = drop_specks((smooth > 0).view(np.uint8), SPECK)
+    coarse = drop_specks((smooth > 0).view(np.uint8), MaskParameters.speck)
     if coarse.all() or not coarse.any():
         return coarse.astype(np.float32)
     log_variance = round(PRIOR_PHOTOS * size[0] / likelihood.shape[1])
@@ -75,7 +75,7 @@ def part_mask(picture: Array, likelihood: Array) -> Array:
     )
     contours, _ = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     holes = cv2.drawContours(np.zeros_like(closed), contours, -1, 1, cv2.FILLED) & coarse
-    fine = drop_specks(closed | holes, SPECK)
+    fine = drop_specks(closed | holes, MaskParameters.speck)
     # Colour cannot outline a part that looks like its background.
     return (fine if fine.sum() > 0.2 * coarse.sum() else coarse).astype(np.float32)
 

@@ -11,24 +11,22 @@ import torch
 from numpy.random import Generator
 
 from inspector.detection import heatmap, zones
-from inspector.detection.calibration import BACKBONE, DETAIL, EMBEDDINGS, SCENE, Calibration
+from inspector.detection.calibration import Calibration
 from inspector.detection.detector import Detector, Networks, embedding_of
 from inspector.detection.framing import Framing, FramingLimits
+from inspector.detection.manifest import BACKBONE, DETAIL, EMBEDDINGS, SCENE, Manifest
 from inspector.detection.preprocess import AlignedCrop, SceneSetup, preprocess
 from inspector.detection.recapture import no_part_reason
 from inspector.detection.runtime import Network
 from inspector.photos import Array
-from inspector.settings.models import STANDARD
 from inspector.storage.versions import Outcome
 from inspector.support.errors import InspectorError
 from inspector.support.parallel import parallel_map
 from inspector.support.progress import OnProgress
 from inspector.training import augmentation, calibrate, devices, outlines, similarity
-from inspector.training.backbone import export_backbone
-from inspector.training.detail import train_detail
 from inspector.training.export import export, save_weights
+from inspector.training.families import Examples
 from inspector.training.feature_cache import FeatureCache
-from inspector.training.pixel_models.graphs import Front, train_pixels
 from inspector.training.plan import CALIBRATING, DESCRIBING, LEARNING_PART, Plan, TrainingRequest
 from inspector.training.setup import BaseDoesNotFit, learn_setup
 
@@ -38,7 +36,7 @@ MOST_QUANTISED = 8  # photos that set the range of the backbone's 8-bit layers
 @dataclass
 class Described:
     cache: FeatureCache  # the features of every photo, and then of the changed copies
-    weights: list[Array] = field(default_factory=list)  # for everything on the shelf
+    weights: list[Array] = field(default_factory=list)  # for everything in the cache
     framings: list[Framing] = field(default_factory=list)  # for the photos alone
     embeddings: list[Array] = field(default_factory=list)
 
@@ -46,7 +44,7 @@ class Described:
 def train(request: TrainingRequest, folder: Path, on_progress: OnProgress) -> Outcome:
     """Write a version into `folder`.
 
-    It starts afresh if the order's base does not suit, and again on the CPU if a GPU fails.
+    It starts from scratch if the request's base does not suit, and again on the CPU if a GPU fails.
     """
     try:
         return _train(Plan(request, on_progress), folder)
@@ -61,38 +59,42 @@ def train(request: TrainingRequest, folder: Path, on_progress: OnProgress) -> Ou
 def _train(plan: Plan, folder: Path) -> Outcome:
     good, base, start = plan.good, plan.request.base, time.monotonic()
     setup = learn_setup(plan, folder)
-    if on_pixels := plan.request.settings.model != STANDARD:
-        plan.reseed()  # so that it does not matter whether the view was learned or taken over
-    smoothing = heatmap.BROAD if on_pixels else heatmap.FINE
+    family, parameters = plan.family, plan.parameters
+    if not family.fine_tunes:
+        plan.reseed()  # so that it does not matter whether the scene was learned or taken over
     plan.tracker.report(DESCRIBING)
     scene = Network(folder / SCENE, exact=True, cores="shared")
     backbone = _backbone(plan, setup, scene, folder / BACKBONE)
     with tempfile.TemporaryFile(dir=folder) as file:
         described = _describe(plan, setup, scene, backbone, FeatureCache(file))
-        cache, weights, limits = (
-            described.cache,
-            described.weights,
-            FramingLimits.of(described.framings),
-        )
-        empty = [n for n, view in enumerate(described.framings) if no_part_reason(view, limits)]
+        cache, weights, framings = described.cache, described.weights, described.framings
+        limits, tuned = FramingLimits.of(framings), parameters.recapture
+        empty = [n for n, framing in enumerate(framings) if no_part_reason(framing, limits, tuned)]
         if not (validation := [n for n in plan.validation if n not in empty]):
             raise InspectorError(f"{good[empty[0]].name} and others show no part; remove them.")
         detail = _learn_detail(plan, described, validation, empty, folder / DETAIL)
         maps = (
-            heatmap.smooth(detail(cache[n].astype(np.float32)), weights[n], smoothing)
+            heatmap.smooth(detail(cache[n].astype(np.float32)), weights[n], parameters.score)
             for n in plan.tracker.over(CALIBRATING, validation)
         )
-        residuals = np.array(list(map(heatmap.score_of, maps))).clip(min=1e-3)
+        residuals = np.array([heatmap.score_of(cells, parameters.score) for cells in maps]).clip(
+            min=1e-3
+        )
         alike = similarity.compare(cache, weights, plan.count, plan.random)
 
     typical = alike.duplicate_bias * float(np.median(residuals))
     threshold = calibrate.first_threshold(residuals / np.median(residuals))
     size = plan.size if plan.one_shape else None
-    scoring = typical, threshold, on_pixels, smoothing
+    scoring = typical, threshold, family.needs_float32
     Calibration(size, plan.white, setup, limits, *scoring).save(folder)
     _save_embeddings(plan, described.embeddings, folder / EMBEDDINGS)
-    detector = Detector(Networks(scene, backbone, detail), Calibration.load(folder))
+    pixels = float(
+        np.median([width * height for width, height in (p.size for p in plan.request.good)])
+    )
+    calibration = Calibration.load(folder, parameters)
+    detector = Detector(Networks(scene, backbone, detail), calibration, pixels)
     return Outcome(
+        manifest=Manifest.of_folder(folder, parameters, pixels),
         first_threshold=threshold,
         has_background=setup.has_background,
         smallest_defect=calibrate.smallest_defect(detector, plan, validation),
@@ -113,17 +115,12 @@ def _save_embeddings(plan: Plan, embeddings: list[Array], file: Path) -> None:
 
 
 def _backbone(plan: Plan, setup: SceneSetup, scene: Network, file: Path) -> Network:
-    on_pixels = plan.request.settings.model != STANDARD
     if base := plan.request.base:
         shutil.copyfile(base.folder / BACKBONE, file)
     else:
         crops = [preprocess(scene, setup, plan.read(n)).crop for n in plan.fitted[:MOST_QUANTISED]]
-        if on_pixels:
-            export(Front(), torch.from_numpy(crops[0])[None], file)
-        else:
-            inspected = np.tile(setup.crop_area.inspected, (setup.tiles, 1))
-            export_backbone(plan.request.backbone_weights, inspected, crops, file)
-    return Network(file, exact=on_pixels, cores="shared")
+        plan.family.export_front(plan.request.backbone_weights, setup, crops, file)
+    return Network(file, exact=plan.family.needs_float32, cores="shared")
 
 
 def _describe(
@@ -131,7 +128,8 @@ def _describe(
 ) -> Described:
     drawn = [pair for pair in plan.request.zones if pair[0].kind == "ignore"]
     ignored = [outlines.on_part(plan, pair, scene, setup) for pair in drawn]
-    watched = zones.watched(ignored, setup.crop_area.grid, setup.tiles)
+    grid, tuned = setup.crop_area.grid, plan.parameters.ignore
+    inspected = zones.inspected_cells(ignored, grid, setup.tiles, tuned)
     described, masks = Described(cache), dict.fromkeys(plan.copied)
 
     def describe(photo: Array) -> tuple[AlignedCrop, Array]:
@@ -145,7 +143,7 @@ def _describe(
 
     def keep(aligned: AlignedCrop, features: Array) -> None:
         place = cache.add(features)
-        described.weights.append(aligned.weight * watched)
+        described.weights.append(aligned.weight * inspected)
         plan.tracker.report(DESCRIBING, place / (plan.count + len(plan.copied)))
 
     originals = parallel_map(lambda number: describe(plan.read(number)), range(plan.count))
@@ -164,20 +162,15 @@ def _describe(
 def _learn_detail(
     plan: Plan, described: Described, validation: list[int], empty: list[int], file: Path
 ) -> Network:
-    network: torch.nn.Module
     photos = plan.mixed(3 * len(plan.fitted) // 2) if plan.request.base else plan.fitted
     fitted = [number for number in photos if number not in empty]
     copies = [place for place, n in enumerate(plan.copied, plan.count) if n not in empty]
     if plan.request.base:  # they are fewer, and must count for as much
         copies *= 3
-    fit_settings, cache = (
-        plan.fit_settings(LEARNING_PART, plan.detail_steps, DETAIL),
-        described.cache,
-    )
-    places, settings = (fitted + copies, validation), plan.request.settings
-    if settings.model == STANDARD:
-        network = train_detail(cache, described.weights, *places, fit_settings, plan.random)
+    examples = Examples(described.cache, described.weights, fitted + copies, validation)
+    fit = plan.fit_settings(LEARNING_PART, plan.detail_steps, DETAIL)
+    network = plan.family.train(examples, plan.request.settings, fit, plan.random)
+    if plan.family.fine_tunes:
         save_weights(network, file)
-    else:
-        network = train_pixels(cache, *places, settings, fit_settings, plan.random)
-    return Network(export(network, torch.zeros(1, *cache.shape), file), settings.model != STANDARD)
+    example = torch.zeros(1, *described.cache.shape)
+    return Network(export(network, example, file), plan.family.needs_float32)

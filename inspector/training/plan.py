@@ -1,23 +1,23 @@
 """What one training works from: its photos and their roles, its lengths, its seed, its stages."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from inspector import photos
-from inspector.detection.calibration import DETAIL
-from inspector.detection.recapture import SAME_SHAPE
+from inspector.detection.manifest import DETAIL
+from inspector.detection.parameters import Parameters
 from inspector.detection.zones import Zone
 from inspector.photos import Array
 from inspector.settings import CELLS, Settings
-from inspector.settings.models import STANDARD
 from inspector.storage.dataset import Photo
 from inspector.support.errors import InspectorError
 from inspector.support.progress import OnProgress, Tracker
 from inspector.training.export import load_weights
+from inspector.training.families import family_of
 from inspector.training.loop import FitSettings
 
 READING = "Reading the photos"
@@ -36,8 +36,6 @@ MOST_OUTLINED = 40  # photos; enough to teach the scene autoencoder
 MOST_NEW_OUTLINED = 6  # of those, when an earlier version outlines the rest
 MOST_MEASURED = 200  # photos; enough to show how the light varies
 SCENE_STEPS = 200
-FEWEST_STEPS, STEPS_PER_PHOTO, MOST_STEPS = 160, 1, 340
-PIXEL_STEPS = 1200
 CHANGED_COPIES, MOST_COPIES_EACH = 160, 6
 LONGEST_STRIP = 100  # a photo's long side over its short one
 # When building on an earlier version: the shares of the steps and of the changed copies.
@@ -48,9 +46,11 @@ MOST_REHEARSED = 80  # of its photos
 
 @dataclass(frozen=True)
 class BaseVersion:
-    """An earlier version to build on. All of its photos are still among the good ones."""
+    """An earlier version to start from. All of its photos are still among the good ones."""
 
+    number: int
     folder: Path
+    parameters: Parameters
     photos: Sequence[str]  # ids, in their order
     validation: Collection[str]
     odd: Collection[str]
@@ -64,8 +64,8 @@ class TrainingRequest:
     settings: Settings
     backbone_weights: Path
     zones: Sequence[tuple[Zone, Photo]] = ()  # each with the photo that it was drawn on
-    base: BaseVersion | None = None
-    view: Path | None = None  # a version of another model, whose view of these photos is taken over
+    base: BaseVersion | None = None  # to train further
+    same_scene: BaseVersion | None = None  # of the same photos, to take the scene over from
 
 
 class Plan:
@@ -73,7 +73,11 @@ class Plan:
 
     def __init__(self, request: TrainingRequest, on_progress: OnProgress) -> None:
         good, settings, base = request.good, request.settings, request.base
-        self.request = request
+        self.request, self.family = request, family_of(settings)
+        # What is taken over from an earlier version only works with that version's parameters.
+        earlier = base or request.same_scene
+        parameters = earlier.parameters if earlier else Parameters()
+        self.parameters = replace(parameters, score=self.family.score)
         self.white = max((photo.white for photo in good if photo.white > 255), default=None)
         sizes = sorted((photo.size for photo in good), key=lambda size: (size[0] / size[1], size))
         self.size = sizes[len(sizes) // 2]
@@ -82,7 +86,10 @@ class Plan:
                 f"The photos are over {LONGEST_STRIP} times as long as wide; cut them into pieces."
             )
         shapes = np.log([width / height for width, height in sizes])
-        self.one_shape = np.mean(np.abs(shapes - np.median(shapes)) <= SAME_SHAPE) >= 0.9
+        self.one_shape = (
+            np.mean(np.abs(shapes - np.median(shapes)) <= self.parameters.recapture.same_shape)
+            >= 0.9
+        )
         self.corrections = [pair for pair in request.zones if pair[0].kind != "ignore"]
 
         self.reseed()
@@ -97,8 +104,7 @@ class Plan:
         scene, detail = (FURTHER_SCENE, FURTHER_DETAIL) if base else (1, 1)
         self.cells = CELLS * settings.detail**2
         self.scene_steps = round(scene * SCENE_STEPS * settings.effort**0.5)
-        steps = min(MOST_STEPS, FEWEST_STEPS + STEPS_PER_PHOTO * (len(good) - len(self.validation)))
-        steps = steps if settings.model == STANDARD else PIXEL_STEPS
+        steps = self.family.steps(len(good) - len(self.validation))
         self.detail_steps = max(20, round(detail * settings.effort * steps))
         self.tracker = Tracker(on_progress, self._costs())
 
@@ -149,16 +155,16 @@ class Plan:
         """The rough seconds of each stage on two cores. Only their proportions matter."""
         fineness, measured = self.cells / CELLS, min(self.count, MOST_MEASURED)
         decoding = 7e-9 * self.size[0] * self.size[1]
-        scene, view = 0.018 * self.scene_steps, self.request.view is None
-        step = 0.029 if self.request.settings.model == STANDARD else 0.014
+        scene, new_scene = 0.018 * self.scene_steps, self.request.same_scene is None
+        step = self.family.step_seconds
         exact = self.request.settings.options.get("solver") == "exact"
         return {
-            READING: view * (0.0005 + decoding / 2) * measured,
-            FINDING: view * (0.8 + 0.02 * len(self.outlined)),
-            OUTLINING: view * 0.02 * len(self.outlined),
-            LEARNING_SCENE: view * scene,
-            ALIGNING: view * (0.2 + 0.002 * measured),
-            CORRECTING: view * scene if self.corrections and not self.request.base else 0,
+            READING: new_scene * (0.0005 + decoding / 2) * measured,
+            FINDING: new_scene * (0.8 + 0.02 * len(self.outlined)),
+            OUTLINING: new_scene * 0.02 * len(self.outlined),
+            LEARNING_SCENE: new_scene * scene,
+            ALIGNING: new_scene * (0.2 + 0.002 * measured),
+            CORRECTING: new_scene * scene if self.corrections and not self.request.base else 0,
             DESCRIBING: 2
             + (0.013 * fineness**1.2 + decoding / 2) * (self.count + len(self.copied)),
             LEARNING_PART: 1 if exact else step * fineness * self.detail_steps,

@@ -1,4 +1,4 @@
-"""Learns the view: what is part and what is background, the usual light, and the part's layout."""
+"""Learns the scene: what is part and what is background, the usual light, and the part's layout."""
 
 import shutil
 from collections.abc import Mapping, Sequence
@@ -8,15 +8,15 @@ from pathlib import Path
 import torch
 
 from inspector.detection import residuals
-from inspector.detection.calibration import SCENE, Calibration
+from inspector.detection.calibration import Calibration
 from inspector.detection.framing import level_and_contrast, stray_share
 from inspector.detection.light import LightLimits
+from inspector.detection.manifest import SCENE
 from inspector.detection.preprocess import SceneSetup, preprocess, read_light
 from inspector.detection.recapture import is_blank
 from inspector.detection.runtime import Network
-from inspector.detection.scene import look, thumbnail, thumbnail_size
+from inspector.detection.scene import reconstruct, thumbnail, thumbnail_size
 from inspector.photos import Array, size_of
-from inspector.settings.models import STANDARD
 from inspector.support.errors import InspectorError
 from inspector.training import layout, outlines
 from inspector.training.export import export, save_weights
@@ -39,16 +39,16 @@ MOST_STRAY = 0.01  # of a new part, outside the crop
 
 
 class BaseDoesNotFit(Exception):
-    """The new photos do not fit the view of the version that was to be built on."""
+    """The new photos do not fit the scene of the version that was to be built on."""
 
 
 def learn_setup(plan: Plan, folder: Path) -> SceneSetup:
     """Also trains the scene autoencoder, and writes it into `folder`."""
     if base := plan.request.base:
         return _build_on(base, plan, folder)
-    if view := plan.request.view:
-        shutil.copyfile(view / SCENE, folder / SCENE)
-        return Calibration.load(view).setup
+    if earlier := plan.request.same_scene:
+        shutil.copyfile(earlier.folder / SCENE, folder / SCENE)
+        return Calibration.load(earlier.folder, plan.parameters).setup
     small = thumbnail_size(plan.size)
     thumbnails = _read(plan, small)
     masks = None if plan.request.settings.whole_frame else outlines.find(plan, plan.outlined, small)
@@ -64,8 +64,9 @@ def learn_setup(plan: Plan, folder: Path) -> SceneSetup:
 
 
 def _build_on(base: BaseVersion, plan: Plan, folder: Path) -> SceneSetup:
-    """The template and the window stay, because the detail autoencoder has learned its places."""
-    known, earlier = Calibration.load(base.folder), Network(base.folder / SCENE, exact=True)
+    """Train the scene further. The template and the crop area stay, as the detail needs them."""
+    known = Calibration.load(base.folder, plan.parameters)
+    earlier = Network(base.folder / SCENE, exact=True)
     setup = known.setup
     if (known.white, known.photo_size) != (plan.white, plan.size if plan.one_shape else None):
         raise BaseDoesNotFit
@@ -78,11 +79,13 @@ def _build_on(base: BaseVersion, plan: Plan, folder: Path) -> SceneSetup:
             masks = outlines.corrected(plan, plan.outlined, masks, earlier, setup)
         if masks is None:
             raise BaseDoesNotFit
-        masks = masks * repeats + [look(earlier, thumbnails[n], True).mask for n in old]
+        masks = masks * repeats + [
+            reconstruct(earlier, thumbnails[n], True, plan.parameters.mask).mask for n in old
+        ]
     taught = [thumbnails[number] for number in plan.outlined * repeats + old]
     network = _learn_scene(plan, LEARNING_SCENE, taught, masks, folder)
     plan.tracker.report(ALIGNING)
-    light = _light_limits(network, list(thumbnails.values()), setup.has_background)
+    light = _light_limits(plan, network, list(thumbnails.values()), setup.has_background)
     setup = replace(setup, light=light)
     if setup.has_background and not all(_fits(network, setup, plan.read(n)) for n in plan.outlined):
         raise BaseDoesNotFit
@@ -99,7 +102,11 @@ def _read(plan: Plan, small: tuple[int, int]) -> Mapping[int, Array]:
     numbers = list(dict.fromkeys([*numbers, *plan.validation]))
     read = plan.tracker.map(READING, lambda number: thumbnail(plan.read(number), small), numbers)
     thumbnails = dict(zip(numbers, read, strict=True))
-    blank = [n for n, seen in thumbnails.items() if is_blank(*level_and_contrast(seen))]
+    blank = [
+        n
+        for n, seen in thumbnails.items()
+        if is_blank(*level_and_contrast(seen), plan.parameters.recapture)
+    ]
     if len(blank) > max(1, MOST_BLANK * len(thumbnails)):
         names = ", ".join(sorted(plan.good[n].name for n in blank)[:5])
         raise InspectorError(
@@ -115,23 +122,30 @@ def _learn_scene(
     trained = train_scene(
         thumbnails, masks, plan.fit_settings(name, plan.scene_steps, SCENE), plan.random
     )
-    if plan.request.settings.model == STANDARD:  # only that one is ever built on
+    if plan.family.fine_tunes:
         save_weights(trained, folder / SCENE)
     return Network(export(trained, torch.from_numpy(thumbnails[0])[None], folder / SCENE), True)
 
 
-def _light_limits(network: Network, thumbnails: Sequence[Array], background: bool) -> LightLimits:
-    return LightLimits.of([residuals.measure(look(network, t, background)) for t in thumbnails])
+def _light_limits(
+    plan: Plan, network: Network, thumbnails: Sequence[Array], background: bool
+) -> LightLimits:
+    tuned = plan.parameters
+    scenes = (reconstruct(network, seen, background, tuned.mask) for seen in thumbnails)
+    return LightLimits.of([residuals.measure(s, tuned.residual) for s in scenes], tuned.light)
 
 
 def _measure(
     plan: Plan, network: Network, thumbnails: Sequence[Array], background: bool
 ) -> SceneSetup:
-    small, limits = size_of(thumbnails[0]), _light_limits(network, thumbnails, background)
+    small, limits = size_of(thumbnails[0]), _light_limits(plan, network, thumbnails, background)
     illuminations = [
-        read_light(network, limits, background, seen) for seen in thumbnails[:MOST_ALIGNED]
+        read_light(network, limits, background, seen, plan.parameters)
+        for seen in thumbnails[:MOST_ALIGNED]
     ]
-    template, parts = layout.learn_layout(illuminations, background)
+    template, parts = layout.learn_layout(illuminations, background, plan.parameters)
     share = parts ** (LOOSE_PARTS_GROWTH - 1) if template else 1
-    crop_area = layout.choose_crop_area(template, small, round(share * plan.cells))
-    return SceneSetup(small, background, limits, template, crop_area, parts)
+    crop_area = layout.choose_crop_area(
+        template, small, round(share * plan.cells), plan.parameters.mask.rim
+    )
+    return SceneSetup(small, background, limits, template, crop_area, parts, plan.parameters)

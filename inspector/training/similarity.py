@@ -10,10 +10,12 @@ import numpy as np
 from numpy.random import Generator
 
 from inspector.detection import heatmap
+from inspector.detection.parameters import ScoreParameters
 from inspector.photos import Array
 from inspector.training.calibrate import strays
 from inspector.training.feature_cache import FeatureCache
 
+SCORE = ScoreParameters()
 COMPARED_CELLS = 32_000  # of other photos, held in memory
 FEWEST_COMPARED = 12  # photos
 AT_ONCE = 12  # photos that are set against those in one pass
@@ -45,9 +47,8 @@ def compare(
         aparts -= 2 * np.moveaxis(own @ others.mT, 2, 0)
         for number, apart in zip(numbers, aparts, strict=True):
             apart = apart[..., compared != number].clip(min=1e-6)
-            scores.append(
-                heatmap.score_of(heatmap.smooth(np.sqrt(apart.min(axis=-1)), weights[number]))
-            )
+            cells = heatmap.smooth(np.sqrt(apart.min(axis=-1)), weights[number], SCORE)
+            scores.append(heatmap.score_of(cells, SCORE))
             whole = np.sort(np.tensordot(weights[number] + 1e-6, apart))
             steps.append(np.sqrt(whole[OTHER_PART - 1] / whole[0]))
     odd = np.flatnonzero(strays(np.clip(scores, 1e-3, None), ODD)).tolist()

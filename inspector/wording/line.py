@@ -2,10 +2,11 @@
 
 from collections import Counter
 
-from inspector.detection.verdict import Result, place_name
 from inspector.evaluation import persistent_shift
 from inspector.evaluation.rates import Rate
 from inspector.evaluation.trends import Alarms, Trends
+from inspector.inspection.result import Result
+from inspector.reasons.sentences import place_name
 from inspector.storage.history import Row
 from inspector.storage.options import Options
 from inspector.wording.numbers import Table, count, fraction, moment, percent
@@ -18,8 +19,8 @@ def about_shift(result: Result) -> str:
 
 def about_persistent_shift(shift: persistent_shift.PersistentShift) -> str:
     return (
-        f"A lasting {shift.cause} shift shows in {shift.count} of the last {persistent_shift.RECENT} "
-        f"photos; the latest: {shift.details}."
+        f"A persistent {shift.cause} shift shows in {shift.count} of the last "
+        f"{persistent_shift.RECENT} photos. In the latest: {shift.details}."
     )
 
 

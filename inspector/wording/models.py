@@ -52,8 +52,11 @@ def about_group(members: Sequence[Coded]) -> str:
 def about_groups(groups: Groups) -> str:
     text = f"The rejected photos fall into {count(len(groups.members), 'group')}."
     if groups.purity is None:
-        return f"{text} None has a label, so their purity is unknown."
-    return f"{text} Purity {percent(groups.purity, 0)}: that share has its group's commonest label."
+        return f"{text} None has a label, so their agreement is unknown."
+    return (
+        f"{text} Agreement: {percent(groups.purity, 0)} of the labelled photos have the most "
+        "common label of their group."
+    )
 
 
 def about_head(head: Head) -> str:

@@ -7,7 +7,7 @@ from inspector.evaluation.comparison import Comparison
 from inspector.evaluation.holdout import Report
 from inspector.settings.models import STANDARD
 from inspector.storage.dataset import ImportSummary
-from inspector.storage.thresholds import Change
+from inspector.storage.recipes import Entry, ThresholdChange
 from inspector.storage.versions import Version
 from inspector.wording.numbers import Table, count, fraction, moment, percent
 
@@ -67,21 +67,40 @@ def about_threshold(version: Version) -> str:
     return f"Threshold {version.threshold:.3f}, {source}.{zone}"
 
 
-def changes(log: Iterable[Change]) -> Table:
-    def lines(value: float | None, review: float | None) -> str:
-        return "" if value is None else f"{value:.3f}" + (f" to {review:.3f}" if review else "")
-
+def changes(log: Iterable[ThresholdChange]) -> Table:
     return [("Time", "Name", "Version", "Old", "New", "Note")] + [
         (
             moment(change.time),
             change.who or "automatic",
             str(change.version),
-            lines(change.old, change.old_review),
-            lines(change.new, change.new_review),
+            _thresholds(change.old, change.old_review),
+            _thresholds(change.new, change.new_review),
             change.note or (f"For {change.goal}" if change.source == "holdout" else ""),
         )
         for change in log
     ]
+
+
+def recipes(log: Iterable[Entry]) -> Table:
+    headings = "Recipe", "Time", "Name", "Change", "Version", "Threshold", "Zones", "Smallest area"
+    return [(*headings, "Note")] + [
+        (
+            str(entry.recipe.number),
+            moment(entry.time),
+            entry.who or "automatic",
+            entry.change.replace("_", " "),
+            str(entry.recipe.version),
+            _thresholds(entry.recipe.rule.threshold, entry.recipe.rule.review_threshold),
+            ", ".join(str(number) for number, _ in entry.recipe.zones),
+            str(entry.recipe.smallest_area),
+            entry.note,
+        )
+        for entry in log
+    ]
+
+
+def _thresholds(value: float | None, review: float | None) -> str:
+    return "" if value is None else f"{value:.3f}" + (f" to {review:.3f}" if review else "")
 
 
 def compared(comparison: Comparison) -> Table:

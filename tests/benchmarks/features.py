@@ -82,7 +82,8 @@ def multiply(project, scores, rows):
         for table, columns in (
             (
                 "history",
-                "time, station, 'lot ' || i, version, threshold, verdict, score, shifted, x, y",
+                "time, station, 'lot ' || i, version, threshold, verdict, score, shifted, x, y,"
+                " recipe",
             ),
             ("results", "result, file, digest"),
         ):
@@ -256,7 +257,10 @@ def measure(trained, source, home, times):
         "export them",
         seconds(lambda: api.save_history(home / "a.csv")),
         command("history", "--csv", home / "b.csv"),
-        on("history", lambda p: p.job.start(lambda _: gui.save_history(home / "c.csv"))),
+        on(
+            "history",
+            lambda p: p.job.run(lambda _: gui.save_history(home / "c.csv"), lambda _: None),
+        ),
     )
     on("inspect")
     listed = shown.window.pages.current.list

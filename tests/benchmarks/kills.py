@@ -37,7 +37,7 @@ if job == "train":
     project.train(files[:2], activate=True, on_progress=late)
     say("version", project.version().number)
     sys.exit()
-project.load()
+project.parts.versions.inspector()
 say("begun")
 for turn in range(10**6):
     some = files[2 * turn % len(files):][:2]

@@ -1,5 +1,12 @@
+import gc
+import sqlite3
+import sys
+import threading
+import traceback
+
+import PySide6
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
@@ -17,17 +24,38 @@ class User:
 
     def __init__(self, qtbot):
         self.qtbot = qtbot
+        self.answers, self.unexpected = [], []
         self.start_window()
+
+    def will_answer(self, words, answer):
+        """Expect one confirmation that holds these words."""
+        self.answers.append((words, answer))
+
+    def be_asked(self, _, question):
+        if self.answers and self.answers[0][0] in question:
+            return self.answers.pop(0)[1]
+        self.unexpected.append(question)
+        return False
+
+    def close_window(self):
+        assert self.window.close()
+        self.window.deleteLater()
+        del self.window
+        for _ in range(2):  # what Python frees may delete more widgets
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            gc.collect()
 
     def start_window(self):
         self.window = Window()
         self.window.resize(1320, 860)
-        self.qtbot.addWidget(self.window)
         with self.qtbot.waitActive(self.window):
             self.window.show()
 
     def open(self, project, page, to_inspect=()):
         self.window.open(project, to_inspect)
+        self.qtbot.waitUntil(
+            lambda: bool(self.window.pages and self.window.pages.project is project), timeout=LONG
+        )
         return self.turn_to(page)
 
     def turn_to(self, name):
@@ -67,8 +95,9 @@ class User:
 
     def drop(self, page, *paths):
         data, copy = QMimeData(), Qt.DropAction.CopyAction
+        at = QPointF(9, 9) if PySide6.__version_info__ >= (6, 12) else QPoint(9, 9)
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
-        QApplication.sendEvent(page, QDragEnterEvent(QPoint(9, 9), copy, data, LEFT, NO_KEYS))
+        QApplication.sendEvent(page, QDragEnterEvent(at, copy, data, LEFT, NO_KEYS))
         QApplication.sendEvent(page, QDropEvent(QPointF(9, 9), copy, data, LEFT, NO_KEYS))
         self.rest()
 
@@ -90,7 +119,33 @@ class User:
 
 
 @pytest.fixture
-def user(qtbot, tmp_path, monkeypatch):
+def no_sql_on_the_windows_thread(monkeypatch):
+    """A test may use a project itself, but the window's own code must leave that to a job."""
+
+    def connect(*arguments, **options):
+        if threading.current_thread() is threading.main_thread():
+            frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+            found.extend(
+                f"{frame.f_code.co_filename}:{frame.f_lineno}"
+                for frame in frames
+                if frame.f_globals.get("__name__", "").startswith("inspector.gui")
+            )
+        return real(*arguments, **options)
+
+    real, found = sqlite3.connect, []
+    monkeypatch.setattr(sqlite3, "connect", connect)
+    yield
+    assert not found, "SQL ran on the window's thread"
+
+
+@pytest.fixture
+def user(qtbot, tmp_path, monkeypatch, no_sql_on_the_windows_thread):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
-    monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
-    return User(qtbot)
+    made = User(qtbot)
+    monkeypatch.setattr(dialogs, "confirm", made.be_asked)
+    yield made
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: True)  # a failed test may leave work running
+    made.close_window()
+    assert not made.unexpected, "the test gave no answer to these questions"
+    assert not made.answers, "these questions were never asked"
+    assert not QApplication.allWidgets(), "these widgets have outlived the window"

@@ -29,7 +29,7 @@ def test_a_watched_folder_a_scanned_lot_and_another_product(
     set_up(user, page, monkeypatch, source=inbox, station="press", password="s3cr3t")
     assert preferences.recall("line/password", "") == ""
     user.click(page.start, rest=False)
-    qtbot.waitUntil(lambda: "Ready" in page.state.text(), timeout=30_000)
+    qtbot.waitUntil(lambda: "Ready" in page.readiness.text(), timeout=30_000)
     qtbot.keyClicks(user.window.focusWidget(), "GD-100\r")
     shutil.copy(drawn / "new/09-stain.jpg", inbox)
     qtbot.waitUntil(
@@ -46,7 +46,7 @@ def test_a_watched_folder_a_scanned_lot_and_another_product(
     qtbot.waitUntil(lambda: "PASS" in page.banner.word.text(), timeout=30_000)
     user.click(page.start)
     assert (labelled.counts(), project.counts()) == ({"pass": 1}, {"defect": 1})
-    assert (page.state.text(), page.banner.word.text()) == ("■ Stopped", "")
+    assert (page.readiness.text(), page.banner.word.text()) == ("■ Stopped", "")
 
 
 def test_the_live_view_and_a_capture_for_training(qtbot, user, noisy_video, tmp_path, monkeypatch):
@@ -92,7 +92,7 @@ def test_photos_that_came_before_a_product_change_stay_with_their_product(
     (inbox := tmp_path / "inbox").mkdir()
     set_up(user, page := user.open(project, "line"), monkeypatch, source=inbox)
     user.click(page.start, rest=False)
-    qtbot.waitUntil(lambda: "Ready" in page.state.text(), timeout=30_000)
+    qtbot.waitUntil(lambda: "Ready" in page.readiness.text(), timeout=30_000)
     user.click(page.start)
     shutil.copy(drawn / "new/09-stain.jpg", inbox)
     page = user.open(labelled, "line")

@@ -76,7 +76,7 @@ def test_a_lasting_shift_is_offered_as_a_batch(user, project, dim_photos, monkey
 
     monkeypatch.setattr(ShiftDialog, "exec", confirm_all_but_one)
     page = user.open(project, "inspect", [dim_photos])
-    assert "lasting lighting shift" in page.notice.text()
+    assert "persistent lighting shift" in page.notice.text()
     user.click(page.offer)
     assert (project.batches()[-1].name, project.batches()[-1].photos) == ("Dim lamp", 15)
 

@@ -56,4 +56,4 @@ def test_a_zone_is_drawn_followed_and_removed(user, project):
     user.click(page.set_area)
     page.list.setCurrentRow(0)
     user.click(page.remove)
-    assert (project.zones(), project.options().smallest_area) == ({}, 400)
+    assert (project.zones(), project.recipe().smallest_area) == ({}, 400)

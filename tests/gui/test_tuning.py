@@ -89,6 +89,10 @@ def test_unclear_folders_are_asked_about_and_labels_corrected_by_key(
     assert page.in_view.is_good
     user.press("D")
     assert page.tiles.escapes.text() == "1 of 3"
+    user.will_answer("out of the holdout?", False)
+    user.press("Del")
+    assert len(project.holdout_photos()) == 14
+    user.will_answer("out of the holdout?", True)
     user.press("Del")
     assert len(project.holdout_photos()) == 13
 

@@ -138,7 +138,7 @@ def test_theme_and_layout_are_remembered_and_fit_a_small_screen(user, labelled):
     share = first.sizes()[0] / sum(first.sizes())
     user.press("Ctrl+T")
     assert user.window.grab().toImage().pixelColor(5, 200).lightness() > 200
-    user.window.close()
+    user.close_window()
     user.start_window()
     assert theme.now is theme.LIGHT
     again = splitter().sizes()

@@ -13,7 +13,6 @@ from rig import HOST, program, until
 
 from inspector import InspectorError, Project
 from inspector.demo.drawing import draw
-from inspector.detection.verdict import REPEATED_FRAME
 from inspector.line import camera
 
 
@@ -74,7 +73,12 @@ def test_a_frozen_or_lost_camera_passes_nothing_and_is_reconnected(start, projec
         threading.Thread(target=server.serve_forever, daemon=True).start()
         running = start(camera=f"http://user:secret@{HOST}:{server.server_port}/", at_rest=False)
         station = running.station
-        steps = [("live", None), ("frozen", REPEATED_FRAME), ("off", camera.LOST), ("live", None)]
+        steps = [
+            ("live", None),
+            ("frozen", str(camera.REPEATS)),
+            ("off", camera.LOST),
+            ("live", None),
+        ]
         for count, (server.state, fault) in enumerate(steps, 1):
             until(lambda fault=fault: station.status.fault == fault)
             station.capture()
@@ -155,10 +159,10 @@ def test_a_failure_loses_no_waiting_capture(
         tries.append(1)
         if len(tries) <= failures:
             raise InspectorError("The disk is full.")
-        return Project.record(project, *arguments)
+        return real(*arguments)
 
-    tries = []
-    monkeypatch.setattr(project, "record", record)
+    tries, real = [], project.parts.history.record
+    monkeypatch.setattr(project.parts.history, "record", record)
     running = start(camera=str(noisy_video), at_rest=False)
     for _ in range(4):
         running.station.capture()

@@ -10,8 +10,10 @@ import pytest
 from rig import HOST, Mosquitto, Subscriber, free_port, program, until
 
 from inspector import InspectorError
+from inspector.inspection.inspector import Inspector
 from inspector.line import Broker, modbus, mqtt
 from inspector.line import station as stations
+from inspector.line.backlog import records_of
 
 needs_mosquitto = pytest.mark.skipif(not program("mosquitto"), reason="install mosquitto")
 needs_mbpoll = pytest.mark.skipif(not program("mbpoll"), reason="install mbpoll")
@@ -59,7 +61,7 @@ def test_results_wait_for_the_broker_and_survive_a_restart(
     broker.start()
     until(lambda: {row["id"] for row in heard.results if row["station"] == "one"} == {1, 2, 3})
     running.stop()
-    assert (heard.qos, project.count_unsent("one")) == ({1}, 0)
+    assert (heard.qos, records_of(project).count_unsent("one")) == ({1}, 0)
     until(
         lambda: (
             not [status for status in heard.statuses if status["station"] == "one"][-1]["online"]
@@ -129,10 +131,10 @@ def test_a_result_that_the_broker_denies_waits_until_it_is_allowed(
         (inbox / f"{name}.jpg").write_bytes(good)
     until(lambda: "denies inspector/one/result" in (running.station.status.broker_fault or ""))
     time.sleep(1)
-    assert (project.count_unsent("one"), heard.results) == (2, [])
+    assert (records_of(project).count_unsent("one"), heard.results) == (2, [])
     rules.write_text("topic readwrite #\n")
     broker.reload()
-    until(lambda: project.count_unsent("one") == 0 and len(heard.results) == 2)
+    until(lambda: records_of(project).count_unsent("one") == 0 and len(heard.results) == 2)
     until(lambda: running.station.status.broker_fault is None)
 
 
@@ -153,8 +155,8 @@ def test_a_station_that_hangs_is_not_ready(
 ):
     heard = closing(Subscriber((broker := closing(Mosquitto(tmp_path / "broker")).start()).port))
     monkeypatch.setattr(stations, "STALLED", 1)
-    judge, released = project.judge, threading.Event()
-    monkeypatch.setattr(project, "judge", lambda capture: released.wait(60) and judge(capture))
+    inspect, released = Inspector.inspect, threading.Event()
+    monkeypatch.setattr(Inspector, "inspect", lambda *given: released.wait(60) and inspect(*given))
     start(folder=str(inbox), mqtt=Broker(broker.url))
     until(lambda: heard.statuses and heard.statuses[-1]["ready"])
     (inbox / "a.jpg").write_bytes(good)

@@ -47,7 +47,7 @@ def test_a_batch_as_a_table_as_heatmaps_and_as_one_page(project, drawn, tmp_path
 def test_a_validation_says_whether_its_photos_chose_the_threshold(labelled, tmp_path):
     labelled.set_threshold(Goal())
     labelled.save_validation(file := tmp_path / "validation.html")
-    assert "chosen on the holdout, so these figures flatter it" in Parsed(file).text
+    assert "chosen on the holdout, so these error rates look too good" in Parsed(file).text
     labelled.undo_threshold(MARKUP)
     labelled.save_validation(file)
     assert "had no say" in Parsed(file).text

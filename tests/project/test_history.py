@@ -48,7 +48,7 @@ def test_rejects_are_kept_within_a_budget_that_spares_all_other_photos(
     assert kept == rejects[-len(kept) :]
     assert (
         sum(f.stat().st_size for f in (labelled.folder / "kept").iterdir())
-        == labelled.kept_bytes()
+        == labelled.parts.history.kept_bytes()
         <= 10**6
     )
     assert labelled.reopen(kept[-1])[1].regions == results[-1].regions

@@ -28,9 +28,9 @@ def test_models_are_ranked_and_share_the_one_inspection_path(labelled, drawn):
         assert (stained.verdict, stained.shift[0]) == ("defect", "position")
         worst, photo = stained.regions[0], stained.photo()
         spot = np.s_[worst.y : worst.y + worst.height, worst.x : worst.x + worst.width]
-        apart = cv2.absdiff(labelled.reconstruction(photo), photo).mean(axis=2)
+        apart = cv2.absdiff(labelled.parts.models.reconstruction(photo), photo).mean(axis=2)
         assert apart[spot].max() > 50 > 12 > np.median(apart[150:300, 200:380])
-    assert labelled.reconstruction(photo, 1) is None
+    assert labelled.parts.models.reconstruction(photo, 1) is None
 
 
 @pytest.mark.parametrize("model", ["denoising", "sparse", "contractive", "variational", "stacked"])

@@ -89,7 +89,7 @@ def test_a_review_queues_photos_while_a_training_runs(project, drawn):
     assert len(project.training_photos()) == 32
 
 
-def test_a_lasting_shift_is_offered_and_only_confirmed_photos_are_learned(
+def test_a_persistent_shift_is_offered_and_only_confirmed_photos_are_learned(
     project, drawn, dim_photos
 ):
     list(project.inspect(drawn / "new"))

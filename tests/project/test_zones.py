@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from inspector import InspectorError, photos
 from inspector.demo.drawing import draw
-from inspector.detection.verdict import verdict_on
+from inspector.detection.parameters import IgnoreParameters
 from inspector.detection.zones import without_small
 
 DATE_CODE = [(245, 288), (315, 288), (315, 322), (245, 322)]
@@ -22,7 +22,7 @@ def stamped(y=312, turned=False):
 
 
 def passes(project, photo):
-    return verdict_on(project.examine(photo), project.version().threshold) == "pass"
+    return project.recipe().rule.verdict(project.examine(photo)) == "pass"
 
 
 def test_an_ignored_zone_follows_the_part_and_hides_nothing_else(labelled, drawn, tmp_path):
@@ -62,7 +62,7 @@ def test_the_smallest_area_is_the_same_in_a_photo_of_another_size(project, drawn
 @given(st.integers(0, 999), st.integers(1, 12))
 def test_what_stays_of_a_peak_is_large_enough(seed, fewest):
     cells = np.random.default_rng(seed).random((9, 7), np.float32)
-    opened = without_small(cells, fewest)
+    opened = without_small(cells, fewest, IgnoreParameters())
     assert (opened <= cells).all()
     stats = cv2.connectedComponentsWithStats((cells >= opened.max()).view(np.uint8))[2]
     assert (
@@ -80,7 +80,7 @@ def test_nothing_may_switch_the_inspection_off(project):
     for points in ([], [(1, 1), (2, 2), (3, 3)], [(0, 0), (9, 0), (np.nan, 9)]):
         with pytest.raises(InspectorError, match="zone"):
             project.add_zone("ignore", key, points)
-    assert (project.zones(), project.options().smallest_area) == ({}, 0)
+    assert (project.zones(), project.recipe().smallest_area) == ({}, 0)
 
 
 def test_a_corrected_outline_is_learned_and_follows_the_part(project):

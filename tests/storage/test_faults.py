@@ -35,8 +35,8 @@ def test_files_that_were_moved_in_but_never_recorded_are_taken_away(
         keep(*arguments)
         raise OSError(28, "No space left on device")
 
-    before, keep = contents(project.folder), dataset.keep
-    monkeypatch.setattr(dataset, "keep", then_fail)
+    before, keep = contents(project.folder), dataset.record
+    monkeypatch.setattr(dataset, "record", then_fail)
     with pytest.raises(InspectorError, match="the disk is full"):
         project.add_photos(drawn / "new")
     assert contents(project.folder) == before
@@ -89,7 +89,8 @@ def test_a_bmp_whose_last_rows_were_never_written_gets_no_verdict(project, drawn
     photos.write(tmp_path / "a.bmp", photo)
     (result,) = project.inspect(tmp_path / "a.bmp")
     assert (result.verdict, "not written to its end" in result.reason) == ("error", True)
-    assert project.reopen(result.id)[1].verdict == "error"
+    with pytest.raises(InspectorError, match="not written to its end"):
+        project.reopen(result.id)
 
 
 def test_a_black_border_that_training_showed_is_no_unwritten_end(ten_photos, tmp_path):
@@ -156,7 +157,9 @@ def test_an_exported_project_is_whole_without_its_source_photos(labelled, drawn,
     assert (copy.versions(), copy.report()) == (labelled.versions(), labelled.report())
     assert list(copy.history()) == list(labelled.history())
     assert copy.reopen(1)[1].score == scores[0]
-    assert copy.original(2) is None  # a passed photo's path belongs to the other PC
+    assert (
+        copy.parts.history.photo_reference(2) is None
+    )  # a passed photo's path belongs to the other PC
     assert [result.score for result in copy.inspect(drawn / "new")] == scores
     with pytest.raises(InspectorError, match="holds other files"):
         Project.import_from(tmp_path / "one file.zip", copy.folder)

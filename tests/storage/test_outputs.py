@@ -46,8 +46,8 @@ def test_an_output_replaces_only_its_own_kind(labelled, drawn, tmp_path, content
 def test_pictures_do_not_go_among_a_projects_own_or_over_a_photo(project, drawn, tmp_path):
     (result,) = project.inspect(drawn / "new/09-stain.jpg")
     with pytest.raises(InspectorError, match="belongs to the project"):
-        project.save_heatmap(result, project.folder / "photos")
-    photo = project.save_heatmap(result, tmp_path)
+        project.parts.exports.save_heatmap(result, project.folder / "photos")
+    photo = project.parts.exports.save_heatmap(result, tmp_path)
     before = photo.read_bytes()
     assert main(["lengths", str(project.folder), "1", "--examples", str(photo)]) == 1
     assert photo.read_bytes() == before

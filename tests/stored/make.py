@@ -1,10 +1,10 @@
 """Stores a small project of the current format, for all later releases to open.
 
-    python tests/stored/make.py NAME
+    python tests/stored/make.py NAME [MODEL]
 
 Run it once for each new format, and never again for a released one. The project has what users
-have: the standard model in two versions, zones, a holdout, a history, reviews and a PIN. The two
-projects whose names lack `standard` hold one small pca version.
+have: two versions, zones, a holdout, a history, reviews and a PIN. The standard model makes it
+large, so choose pca unless the files of a version have changed.
 """
 
 import json
@@ -22,7 +22,7 @@ from inspector import Goal, Project, Settings, photos
 from inspector.demo.drawing import draw
 
 
-def main(name):
+def main(name, model="standard"):
     random, here = np.random.default_rng(0), Path(__file__).resolve().parent
     with tempfile.TemporaryDirectory() as temporary, chdir(temporary):
         for folder, defect, count in (
@@ -35,7 +35,9 @@ def main(name):
                 photos.write(Path(folder, f"{number}.jpg"), small)
         project = Project.create("project")
         project.user = "quality"
-        project.train("Monday", Settings(effort=0.5))
+        project.train(
+            "Monday", Settings(model, effort=0.5, options={"code": 1} if model == "pca" else {})
+        )
         project.add_photos("Tuesday")
         project.include_batch("Tuesday", False)
         project.add_holdout("labelled")
@@ -76,9 +78,9 @@ def facts_of(project):
             for row in project.history()
         ],
         "versions": [[v.number, v.based_on, v.photos, v.threshold] for v in project.versions()],
-        "smallest_area": project.options().smallest_area,
+        "smallest_area": project.recipe().smallest_area,
     }
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QStackedWidget
 from inspector import wording
 from inspector.evaluation.experiment import NEW, OLD, Experiment, Trial
 from inspector.gui import theme
+from inspector.gui.state import ProjectState
 from inspector.gui.widgets.basics import (
     TextTable,
     boxed,
@@ -23,7 +24,7 @@ from inspector.gui.widgets.basics import (
     still_plot,
 )
 from inspector.gui.widgets.page import Page
-from inspector.project import Project
+from inspector.inspection.recipe import Recipe
 
 EMPTY = (
     "Will a new lamp, belt or camera position fool this version?\n\nSimulate changes on the "
@@ -43,16 +44,16 @@ SETS = (
 
 
 class ConditionsPage(Page):
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__(state)
         self.setAcceptDrops(True)
-        self._measured: object = None  # what the result in view holds for
+        self._measured: Recipe | None = None  # the one that the result in view holds for
         self.simulate = button("&Simulate new conditions", self._simulate, main=True)
         self.own = button("Use my &own photos…", self.choose_folder, keys="Ctrl+Shift+O")
         self.table = TextTable()
         self.plot = still_plot()
         self.caption = label(READING, "quiet", True)
-        self.plot.setLabels(bottom="Background residual", left="Part residual")
+        self.plot.setLabels(bottom="Change on the background", left="Change on the part")
         legend, self.dots = self.plot.addLegend(offset=(10, 6)), []
         for *_, name, symbol, colour in SETS:
             dots = pyqtgraph.ScatterPlotItem(symbol=symbol, brush=f"{colour}c0", pen=None, size=9)
@@ -70,30 +71,24 @@ class ConditionsPage(Page):
         top = row(self.simulate, self.own, None)
         self.lay_out(boxed(column(top, self._result, grow=self._result)))
         self.job.running_changed.connect(self._enable)
-        self.job.done.connect(self._show)
 
     def refresh(self) -> None:
-        if self._state() != self._measured:
+        if self.state.now.recipe != self._measured:
             self._result.setCurrentIndex(0)
 
     def receive(self, paths: list[str]) -> None:
-        self._measured = self._state()
-        self.start_labelled(partial(self.project.experiment, paths[0]))
-
-    def _state(self) -> object:
-        return self.active, self.project.zones(), self.project.options().smallest_area
+        self._measured = self.state.now.recipe
+        self.run_labelled(partial(self.project.experiment, paths[0]), self._show)
 
     def _simulate(self) -> None:
-        self._measured = self._state()
-        self.job.start(partial(self.project.experiment, None, None))
+        self._measured = self.state.now.recipe
+        self.job.run(partial(self.project.experiment, None, None), self._show)
 
     def _enable(self, running: bool) -> None:
         self.simulate.setEnabled(not running)
         self.own.setEnabled(not running)
 
-    def _show(self, experiment: object) -> None:
-        if not isinstance(experiment, Experiment):
-            return
+    def _show(self, experiment: Experiment) -> None:
         self._result.setCurrentIndex(1)
         self.table.show_rows(wording.four_sets(experiment))
         self.caption.setText(READING)

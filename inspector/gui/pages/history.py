@@ -6,7 +6,9 @@ from typing import Any, get_args
 from PySide6.QtWidgets import QComboBox, QSpinBox, QTabWidget
 
 from inspector import wording
+from inspector.evaluation.trends import Trends
 from inspector.gui.jobs import Latest
+from inspector.gui.state import ProjectState
 from inspector.gui.widgets import dialogs
 from inspector.gui.widgets.basics import boxed, button, column, label, row, side_by_side
 from inspector.gui.widgets.history_list import HistoryModel, SearchBar
@@ -15,7 +17,6 @@ from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.results import row_table
 from inspector.gui.widgets.reviewing import ReviewBar
 from inspector.gui.widgets.trend_charts import TrendCharts, places_on
-from inspector.project import Project
 from inspector.project.history import Reinspection
 from inspector.project.reviews import Queue
 from inspector.storage.dataset import ImportSummary
@@ -39,8 +40,8 @@ NOTHING = "No inspection fits. Everything that is judged on the Inspect or Line 
 class HistoryPage(Page):
     for_operators = True
 
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__(state)
         self._search = ALL
         self.search, self.model, self.totals = SearchBar(), HistoryModel(), label()
         self.search.changed.connect(self._search_anew)
@@ -49,8 +50,6 @@ class HistoryPage(Page):
         self.model.wants_more.connect(self._load_more)
         self.setFocusProxy(self.table)
         self._first, self._more, self._trends = Latest(self), Latest(self), Latest(self)
-        self._first.done.connect(self._show_found)
-        self._more.done.connect(lambda rows: self.model.extend(rows, len(rows) == PAGE))
         for loader in (self._first, self._more, self._trends):
             loader.failed.connect(self.bar.complain)
 
@@ -62,20 +61,18 @@ class HistoryPage(Page):
         self.export = button("Export CSV…", self._export, keys="Ctrl+S")
         self.other = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.again = button("&Inspect again with", self._reinspect)
-        self.keeping = button("Keeping…", self._choose_keeping)
+        self.keeping = button("Photo storage…", self._choose_keeping)
         self._engineers = boxed(row(self.again, self.other, self.keeping))
         left = column(self.table, row(self.totals, None, self.export, self._engineers))
         right = column(
             self.view, boxed(column(self.about), panel=True), self.reviewer, grow=self.view
         )
         self.trends, self.tabs = TrendCharts(), QTabWidget()
-        self._trends.done.connect(lambda answer: self.trends.show_trends(*answer))
         self.tabs.addTab(side_by_side("history", left, right, 0.64), "In&spections")
         self.tabs.addTab(self.trends, "&Trends")
         self.tabs.currentChanged.connect(self.refresh)
         self.lay_out(boxed(column(self.search, self.tabs, grow=self.tabs)))
         self.job.running_changed.connect(self._enable)
-        self.job.done.connect(self._finish)
 
     @property
     def current(self) -> Row | None:
@@ -85,21 +82,23 @@ class HistoryPage(Page):
     def refresh(self) -> None:
         project, search = self.project, self._search
         self._engineers.setVisible(not self.operator)
-        if self.other.count() != len(versions := project.versions()):
+        if self.other.count() != len(versions := self.state.now.versions):
             self.other.clear()
             for version in reversed(versions):
                 self.other.addItem(f"version {version.number}", version.number)
 
-        def trends() -> tuple[Any, ...]:
+        def trends() -> tuple[Trends, list[str], Any]:
             found = project.trends(search)
-            places = places_on(project.typical_part(found.version), found)
+            places = places_on(project.parts.versions.typical_part(found.version), found)
             return found, wording.about_alarms(project.alarms()), places
 
         if self.tabs.currentWidget() is self.trends:
-            self._trends.ask(trends)
+            self._trends.ask(trends, lambda answer: self.trends.show_trends(*answer))
         else:
             self._more.forget()
-            self._first.ask(lambda: (project.recent(PAGE, search), project.counts(search)))
+            self._first.ask(
+                lambda: (project.recent(PAGE, search), project.counts(search)), self._show_found
+            )
 
     def _search_anew(self) -> None:
         try:
@@ -113,7 +112,8 @@ class HistoryPage(Page):
         return None
 
     def _load_more(self) -> None:
-        self._more.ask(partial(self.project.recent, PAGE, self._search, self.model.rows[-1]["id"]))
+        more = partial(self.project.recent, PAGE, self._search, self.model.rows[-1]["id"])
+        self._more.ask(more, lambda rows: self.model.extend(rows, len(rows) == PAGE))
 
     def _show_found(self, answer: tuple[list[Row], dict[str, int]]) -> None:
         rows, counts = answer
@@ -147,50 +147,49 @@ class HistoryPage(Page):
         return self.view.load(make)
 
     def _review(self, word: str, queue: Queue | None) -> None:
-        if found := self.current:
+        if (found := self.current) is None:
+            return
 
-            def work(_: object) -> ImportSummary | None:
-                summary = self.project.review(found["id"], word, queue)
-                found.update(self.project.recent(1, before=found["id"] + 1)[0])
-                return summary if queue else None
+        def work(_: object) -> tuple[ImportSummary, Row]:
+            summary = self.project.review(found["id"], word, queue)
+            return summary, self.project.recent(1, before=found["id"] + 1)[0]
 
-            self.job.start(work)
+        def done(answer: tuple[ImportSummary, Row]) -> None:
+            found.update(answer[1])
+            if queue:
+                self.bar.tell(answer[0])
+            self.table.viewport().update()
+            self.about.setText(wording.about_row(self.current) if self.current else "")
+
+        self.job.run(work, done)
 
     def _export(self) -> None:
-        def work(_: object) -> str:
-            self.project.save_history(file, self._search)
-            return f"Saved {file}"
-
         if file := dialogs.ask_file(self, "Save what the search finds", "history.csv"):
-            self.job.start(work)
+            save = partial(self.project.save_history, file, self._search)
+            self.job.run(lambda _: save(), lambda _: self.bar.say(f"Saved {file}"))
 
     def _reinspect(self) -> None:
-        self.job.start(partial(self.project.reinspect, self.other.currentData(), self._search))
+        work = partial(self.project.reinspect, self.other.currentData(), self._search)
+        self.job.run(work, self._show_reinspection)
+
+    def _show_reinspection(self, again: Reinspection) -> None:
+        self._more.forget()
+        rows = [row | {"change": f"now {new}"} for row, new, _ in again.changed[::-1]]
+        self._show_rows(rows, False)
+        figures = again.version, again.judged, len(again.changed), again.without_photo
+        self.bar.say(wording.about_reinspection(*figures))
+        self.totals.setText("Changed verdicts only")
 
     def _choose_keeping(self) -> None:
-        options, which = self.project.options(), QComboBox()
+        self.job.run(lambda _: self.project.parts.history.kept_bytes(), self._ask_keeping)
+
+    def _ask_keeping(self, used: int) -> None:
+        options, which = self.state.now.options, QComboBox()
         which.addItems(get_args(Keep))
         which.setCurrentText(options.keep)
         room = QSpinBox(suffix=" MB", maximum=10**8, singleStep=500, value=options.kept_megabytes)
-        about = label(wording.about_keeping(options, self.project.kept_bytes()), wrap=True)
+        about = label(wording.about_keeping(options, used), wrap=True)
         choices = row(label("Keep"), which, label("in at most"), room)
-        if dialogs.Dialog(self, "Keeping inspected photos", about, choices).exec():
+        if dialogs.Dialog(self, "Storage of inspected photos", about, choices).exec():
             keep: Any = which.currentText()
-            megabytes = room.value()
-            self.job.start(lambda _: self.project.set_keeping(keep, megabytes))
-
-    def _finish(self, answer: Reinspection | ImportSummary | str | None) -> None:
-        if isinstance(answer, Reinspection):
-            self._more.forget()
-            self._show_rows(
-                [row | {"change": f"now {new}"} for row, new, _ in answer.changed[::-1]], False
-            )
-            figures = answer.version, answer.judged, len(answer.changed), answer.without_photo
-            self.bar.say(wording.about_reinspection(*figures))
-            self.totals.setText("Changed verdicts only")
-        elif isinstance(answer, ImportSummary):
-            self.bar.tell(answer)
-        elif answer:
-            self.bar.say(answer)
-        self.table.viewport().update()
-        self.about.setText(wording.about_row(self.current) if self.current else "")
+            self.change(partial(self.project.set_keeping, keep, room.value()))

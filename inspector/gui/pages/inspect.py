@@ -1,15 +1,16 @@
 """Open photos, see their verdicts, and confirm or overrule them."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QFileDialog, QMenu
 
 from inspector import wording
-from inspector.detection.verdict import Result
 from inspector.evaluation.labels import GOOD
+from inspector.evaluation.persistent_shift import PersistentShift
 from inspector.gui.jobs import InTurn, Latest
+from inspector.gui.state import ProjectState
 from inspector.gui.widgets import dialogs
 from inspector.gui.widgets.basics import boxed, button, column, label, row, set_tone, side_by_side
 from inspector.gui.widgets.page import Page
@@ -19,7 +20,8 @@ from inspector.gui.widgets.results import Entry
 from inspector.gui.widgets.reviewing import ReviewBar, ShiftDialog
 from inspector.gui.widgets.verdict import Banner, Comparison
 from inspector.gui.widgets.viewer import Viewer
-from inspector.project import Project
+from inspector.inspection.result import Result
+from inspector.photos import FileReference
 from inspector.project.reviews import Queue
 from inspector.storage.dataset import ImportSummary
 from inspector.support.errors import PhotoError
@@ -32,8 +34,8 @@ HIDDEN = "No photo matches the filter."
 class InspectPage(Page):
     for_operators = True
 
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__(state)
         self.setAcceptDrops(True)
         self.list = ResultList()
         self.list.chosen.connect(self._load_current)
@@ -54,11 +56,9 @@ class InspectPage(Page):
         self._notice = boxed(column(self.notice, row(self.offer, None)), panel=True)
         self._notice.hide()
         self.banner, self.comparison = Banner(), Comparison()
-        self.viewer, self.reviewer = Viewer(project, EMPTY), ReviewBar()
+        self.viewer, self.reviewer = Viewer(state, EMPTY), ReviewBar()
         self.reviewer.said.connect(self._review)
         self._pictures, self._reviews = Latest(self), InTurn(self)
-        self._pictures.done.connect(self._show)
-        self._reviews.done.connect(self._reviewed)
         self._reviews.failed.connect(self.bar.complain)
         self._seen: Entry | None = None
         self._awaiting_first = False
@@ -67,32 +67,26 @@ class InspectPage(Page):
         left = column(buttons, self.list, self._notice, grow=self.list)
         right = column(self.banner, self.viewer, self.comparison, self.reviewer, grow=self.viewer)
         self.lay_out(side_by_side("inspect", left, right, 0.39))
-        self.job.item.connect(self._add)
         self.job.running_changed.connect(self._enable)
-        self.job.done.connect(self._finish)
         self.job.failed.connect(self._nothing_judged)
         self.list.model.modelReset.connect(self._enable)
 
     def refresh(self) -> None:
         if version := self.active:
             self.list.follow(version)
-            shift = self.project.lasting_shift()
+            shift = self.state.now.persistent_shift
             self._notice.setVisible(shift is not None)
             self.notice.setText(wording.about_persistent_shift(shift) if shift else "")
         self._enable()
 
     def receive(self, paths: list[str]) -> None:
-        project = self.project
-
-        def inspect(report: OnProgress) -> Iterator[Result]:
-            # Full-size maps would fill the memory, and are quick to make again.
-            return (replace(result, map=None) for result in project.inspect(paths, report))
-
         # The last part's verdict must not be taken for the next one's.
         self.list.choose(None)
         self._show_none("Inspecting…")
         self._awaiting_first = True
-        self.job.start(inspect)
+        # Full-size maps would fill the memory, and are quick to draw again.
+        inspect = partial(self.project.inspect, paths, with_map=False)
+        self.job.stream(inspect, self._add, self.reload)
 
     def _enable(self) -> None:
         idle = not self.job.running
@@ -108,13 +102,6 @@ class InspectPage(Page):
             self.list.choose(entry)
             self.list.setFocus()
 
-    def _finish(self, answer: ImportSummary | str | None) -> None:
-        if isinstance(answer, ImportSummary):
-            self.bar.tell(answer)
-        elif answer:
-            self.bar.say(answer)
-        self.changed.emit()  # another program may have activated a version meanwhile
-
     def _nothing_judged(self, message: str) -> None:
         if self._awaiting_first:
             self._awaiting_first = False
@@ -122,7 +109,7 @@ class InspectPage(Page):
 
     def _load_current(self) -> None:
         if entry := self.list.current:
-            self._pictures.ask(lambda: _prepare(entry))
+            self._pictures.ask(lambda: _prepare(entry), self._show)
         else:
             self._show_none(HIDDEN if self.list.model.entries else EMPTY)
 
@@ -144,12 +131,13 @@ class InspectPage(Page):
         # A key that comes before the next photo shows must not speak for it.
         if (entry := self._seen) is None or entry is not self.list.current:
             return
-        key, project = entry.result.id or 0, self.project
-        self._reviews.add(lambda: (entry, word, queue, project.review(key, word, queue)))
+        review = partial(self.project.review, entry.result.id or 0, word, queue)
+        self._reviews.add(review, partial(self._reviewed, entry, word, queue))
         self.list.step(1)
 
-    def _reviewed(self, answer: tuple[Entry, str, Queue | None, ImportSummary]) -> None:
-        entry, word, queue, summary = answer
+    def _reviewed(
+        self, entry: Entry, word: str, queue: Queue | None, summary: ImportSummary
+    ) -> None:
         entry.label = word
         self.list.table.viewport().update()
         said = f"{entry.name} is {'good' if entry.label == GOOD else 'defective'}: {entry.said}."
@@ -159,14 +147,22 @@ class InspectPage(Page):
             self.bar.say(f"{said} It is queued for {queue}." if queue else said)
 
     def _offer_batch(self) -> None:
-        if (shift := self.project.lasting_shift()) is None:
-            return
-        dialog = ShiftDialog(self, self.project, shift)
+        if shift := self.state.now.persistent_shift:
+            find = self.project.parts.history.photo_reference
+            ids = [row["id"] for row in shift.rows]
+            self.job.run(lambda _: {key: find(key) for key in ids}, partial(self._ask_which, shift))
+
+    def _ask_which(self, shift: PersistentShift, files: dict[int, FileReference | None]) -> None:
+        dialog = ShiftDialog(self, shift, files)
         if dialog.exec():
-            ids, name, project = dialog.confirmed, dialog.name.text(), self.project
+            ids, name = dialog.confirmed, dialog.name.text()
             for entry in self.list.model.entries:
                 entry.label = GOOD if entry.result.id in ids else entry.label
-            self.job.start(lambda report: project.review(ids, GOOD, "training", name, report))
+            self.job.run(partial(self.project.review, ids, GOOD, "training", name), self._queued)
+
+    def _queued(self, summary: ImportSummary) -> None:
+        self.bar.tell(summary)
+        self.reload()
 
     def _export_table(self) -> None:
         file = dialogs.ask_file(self, "Save the table", "results.csv")
@@ -189,7 +185,7 @@ class InspectPage(Page):
             return f"Saved {wording.count(len(entries), 'result')} to {target}"
 
         if target:
-            self.job.start(work)
+            self.job.run(work, self.bar.say)
 
 
 def _prepare(entry: Entry) -> tuple[Entry, Result, Picture | str]:

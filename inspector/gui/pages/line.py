@@ -1,17 +1,16 @@
 """Run the station: photos come by themselves, from a watched folder or a camera."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
 from datetime import date
+from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QCheckBox
 
 from inspector import photos, wording
-from inspector.detection.verdict import Result
 from inspector.gui import preferences
+from inspector.gui.jobs import run_and_wait
+from inspector.gui.state import ProjectState
 from inspector.gui.widgets import wiring
 from inspector.gui.widgets.basics import boxed, button, column, label, row, set_tone
 from inspector.gui.widgets.page import Page
@@ -19,11 +18,11 @@ from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.results import Counters
 from inspector.gui.widgets.scanner import LotField
 from inspector.gui.widgets.verdict import Banner
+from inspector.inspection.result import Result
 from inspector.line import Station, backlog
 from inspector.photos import Array
 from inspector.project import Project
 from inspector.support.errors import InspectorError
-from inspector.support.progress import OnProgress
 
 LOOK_MS = 40
 LIVE_SIDE = 720  # pixels
@@ -40,8 +39,8 @@ class LinePage(Page):
     for_operators = True
     needs_version = False
 
-    def __init__(self, project: Project) -> None:
-        super().__init__(project, meter=False)
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__(state, meter=False)
         self.station: Station | None = None
         self._counts, self._remembered = Counter[str](), False
         self._result: Result | None = None
@@ -62,20 +61,19 @@ class LinePage(Page):
 
         self.banner, self.counters = Banner(), Counters()
         self.view, self.live = PhotoView(""), PhotoView("The live view shows here.", "photo")
-        self.state, self.messages = label(role="figure"), label(wrap=True)
+        self.readiness, self.messages = label(role="figure"), label(wrap=True)
         set_tone(self.messages, "warning")
-        state = boxed(row(self.state, self.messages, grow=self.messages), panel=True)
-        state.setMinimumHeight(70)
+        status = boxed(row(self.readiness, self.messages, grow=self.messages), panel=True)
+        status.setMinimumHeight(70)
         self._timer = QTimer(self, interval=LOOK_MS)
         self._timer.timeout.connect(self._look)
 
         controls = self.start, self.capture, self.collect, self.set_up
         top = row(*controls, self.where, self.lot_now, self.lot, grow=self.where)
         views = row(self.live, self.view, equal=True)
-        bottom = row(state, self.counters, grow=state)
+        bottom = row(status, self.counters, grow=status)
         self.counters.setMinimumWidth(420)
         self.lay_out(boxed(column(top, self.banner, views, bottom, grow=views)))
-        self.job.item.connect(self._count)
         self.job.running_changed.connect(self._show_running)
 
     def refresh(self) -> None:
@@ -93,8 +91,8 @@ class LinePage(Page):
         if not running:
             if self.operator:
                 self.collect.setChecked(False)
-            self.state.setText("■ Stopped")
-            set_tone(self.state, "quiet")
+            self.readiness.setText("■ Stopped")
+            set_tone(self.readiness, "quiet")
             self.messages.clear()
             self.banner.show_result(None, "No verdict")
             self.view.show_hint(STOPPED if wired["source"] else NOT_SET_UP[self.operator])
@@ -102,7 +100,7 @@ class LinePage(Page):
     def begin(self) -> None:
         wired, project = wiring.recall(), self.project
         collect = f"Camera {date.today()}" if wired["camera"] and self.collect.isChecked() else None
-        if collect is None and not project.versions():
+        if collect is None and self.active is None:
             hint = f" To collect photos for it, tick “{self.collect.text()}”."
             shown = self.collect.isVisibleTo(self)
             return self.bar.complain("This product is not trained yet." + hint * shown)
@@ -113,11 +111,7 @@ class LinePage(Page):
             self.station = station = Station(project, settings, self._lot)
         except InspectorError as error:
             return self.bar.complain(str(error))
-
-        def run(_: OnProgress) -> Iterator[Result]:
-            return (replace(result, map=None) for result in station.run())
-
-        self.job.start(run, on_cancel=station.stop)
+        self.job.stream(lambda _: station.run(), self._count, on_cancel=station.stop)
         return self.bar.say("")
 
     def _toggle(self) -> None:
@@ -146,7 +140,7 @@ class LinePage(Page):
         if running:
             self.view.show_hint("Waiting for a part.")
         else:
-            self.changed.emit()
+            self.reload()
 
     def _count(self, result: Result) -> None:
         self._counts[result.verdict] += 1
@@ -160,8 +154,8 @@ class LinePage(Page):
             self._remembered = True
             preferences.remember("line/project", str(self.project.folder))
         words = "● Ready" if status.ready else "▲ Behind" if status.behind else "✕ Not ready"
-        self.state.setText(words)
-        set_tone(self.state, "good" if status.ready else "bad")
+        self.readiness.setText(words)
+        set_tone(self.readiness, "good" if status.ready else "bad")
         waiting = [f"{station.source.waiting:,} waiting."] * status.behind
         unsent = [f"{station.unsent:,} unsent."] * bool(status.broker_fault and station.unsent)
         earlier = [wording.about_handed_back(station.handed_back)] * bool(station.handed_back)
@@ -200,5 +194,4 @@ def note_backlog(project: Project) -> None:
     wired = wiring.recall()
     was_running = preferences.recall("line/project", "") == str(project.folder)
     if was_running and wired["source"] and not wired["camera"]:
-        with suppress(OSError, InspectorError):
-            backlog.note(project, wired["source"])
+        run_and_wait(partial(backlog.note, backlog.records_of(project), wired["source"]))

@@ -1,13 +1,15 @@
-"""Would another model do better on this part, and what has this one learned?"""
+"""Compare models on this part, and see what one has learned."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabWidget, QWidget
 
 from inspector import wording
+from inspector.evaluation.codes import CodeLength
+from inspector.evaluation.comparison import Ranked
 from inspector.gui import preferences, worker
+from inspector.gui.state import ProjectState
 from inspector.gui.widgets.basics import (
     TextTable,
     boxed,
@@ -22,8 +24,8 @@ from inspector.gui.widgets.code_map import CodeMap, Survey
 from inspector.gui.widgets.length_charts import LengthCharts
 from inspector.gui.widgets.model_form import ModelForm
 from inspector.gui.widgets.page import Page
-from inspector.project import Project, Training
-from inspector.project.models import LENGTHS
+from inspector.photos import Array
+from inspector.project import Training
 from inspector.settings import Settings
 from inspector.support.errors import InspectorError
 
@@ -42,8 +44,8 @@ MAP = (
 
 
 class ModelsPage(Page):
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__(state)
         self.form = ModelForm()
         self.ranking = TextTable()
         self.lengths = LengthCharts()
@@ -65,10 +67,9 @@ class ModelsPage(Page):
         self._add_tab("Code map", MAP, self.map, self.survey, self.version)
         self.lay_out(side_by_side("models", column(self.form, self.train), column(self.tabs), 0.22))
         self.job.running_changed.connect(self._enable)
-        self.job.done.connect(self._finish)
 
     def refresh(self) -> None:
-        if self.version.count() != len(versions := self.project.versions()):
+        if self.version.count() != len(versions := self.state.now.versions):
             self.version.clear()
             for version in sorted(versions, key=lambda version: not version.active):
                 self.version.addItem(
@@ -87,45 +88,48 @@ class ModelsPage(Page):
         for control in (self.train, self.compare, self.try_lengths, self.survey):
             control.setEnabled(not running)
 
-    def _with_settings(self, make_work: Callable[[Settings], worker.Work]) -> None:
+    def _with_settings(self, start: Callable[[Settings], None]) -> None:
         try:
-            work = make_work(self.project.settings())
+            start(self.state.now.settings)
         except InspectorError as error:
             self.bar.complain(str(error))
-        else:
-            self.job.start(work, own_process=True)
 
-    def _train(self, base: Settings) -> worker.Work:
+    def _train(self, base: Settings) -> None:
         choices = self.form.chosen(base), False, preferences.backbone_folder()
-        return partial(worker.train, self.project.folder, *choices)
+        work = partial(worker.train, self.project.folder, self.project.user, *choices)
+        self.job.run(work, self._trained, own_process=True)
 
-    def _compare(self, base: Settings) -> worker.Work:
+    def _trained(self, training: Training) -> None:
+        text = f"Version {training.version.number} is trained; see the Versions page."
+        self.bar.say(text, "good")
+        self.reload()
+
+    def _compare(self, base: Settings) -> None:
         if not (ticked := self.form.ticked(base)):
             raise InspectorError("Tick the models to compare.")
-        call = Project.compare_models, ticked, preferences.backbone_folder()
-        return partial(worker.on_project, self.project.folder, *call)
+        backbone = preferences.backbone_folder()
+        work = partial(worker.compare_models, self.project.folder, ticked, backbone)
+        self.job.run(work, self._show_ranking, own_process=True)
 
-    def _try_lengths(self, base: Settings) -> worker.Work:
-        call = Project.code_lengths, self.form.chosen(base), LENGTHS
-        return partial(worker.on_project, self.project.folder, *call)
+    def _show_ranking(self, ranked: list[Ranked]) -> None:
+        self._results[0].setCurrentIndex(1)
+        self.ranking.show_rows(wording.ranking(ranked))
+        self.reload()
+
+    def _try_lengths(self, base: Settings) -> None:
+        work = partial(worker.code_lengths, self.project.folder, self.form.chosen(base))
+        self.job.run(work, self._show_lengths, own_process=True)
+
+    def _show_lengths(self, answer: tuple[list[Array], list[CodeLength]]) -> None:
+        self._results[1].setCurrentIndex(1)
+        self.lengths.show_points(*answer)
 
     def _survey(self) -> None:
         number, count = self.version.currentData(), self.map.count.value() or None
-        self.job.start(lambda report: Survey.of(self.project.codes(number, report), count))
+        self.job.run(
+            lambda report: Survey.of(self.project.codes(number, report), count), self._show_survey
+        )
 
-    def _finish(self, answer: Any) -> None:
-        self.changed.emit()
-        if isinstance(answer, Training):
-            self.bar.say(
-                f"Version {answer.version.number} is trained; see the Versions page.",
-                "good",
-            )
-        elif isinstance(answer, list):
-            self._results[0].setCurrentIndex(1)
-            self.ranking.show_rows(wording.ranking(answer))
-        elif isinstance(answer, tuple):
-            self._results[1].setCurrentIndex(1)
-            self.lengths.show_points(*answer)
-        else:
-            self._results[2].setCurrentIndex(1)
-            self.map.show_survey(answer)
+    def _show_survey(self, survey: Survey) -> None:
+        self._results[2].setCurrentIndex(1)
+        self.map.show_survey(survey)

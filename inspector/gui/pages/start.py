@@ -13,7 +13,6 @@ from inspector.gui.jobs import Job
 from inspector.gui.widgets.basics import boxed, button, column, label, row
 from inspector.gui.widgets.job_bar import JobBar
 from inspector.project import Project
-from inspector.support.errors import InspectorError
 
 STEPS = (
     ("1  Train", "Add photos of good parts. Thirty or more work best."),
@@ -28,7 +27,6 @@ class StartPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.job = Job(self)
-        self.job.done.connect(self._open_made)
         self.bar = JobBar(self.job)
         self.new = button("&New project…", self.choose_new, main=True)
         self.open = button("&Open project…", self.choose_existing)
@@ -90,26 +88,20 @@ class StartPage(QWidget):
             self._open(Project, item.data(Qt.ItemDataRole.UserRole))
 
     def _open(self, opener: Callable[[str], Project], folder: str) -> None:
-        try:
-            project = opener(folder)
-        except InspectorError as error:
-            self.bar.complain(str(error))
-        else:
-            self.bar.say("")
-            self.opened.emit(project, [])
+        if not self.job.running:
+            self.job.run(lambda _: opener(folder), self._pass_on)
+
+    def _pass_on(self, project: Project) -> None:
+        self.opened.emit(project, [])
 
     def _build_demo(self) -> None:
         work = partial(worker.build_demo, demo.usual_folder(), preferences.backbone_folder())
-        self.job.start(work, own_process=True)
+        self.job.run(work, self._open_demo, own_process=True)
+
+    def _open_demo(self, folder: Path) -> None:
+        self.job.run(lambda _: Project(folder), lambda p: self.opened.emit(p, [demo.samples(p)]))
 
     def _import(self) -> None:
         file = QFileDialog.getOpenFileName(self, "Choose an exported project", "", "ZIP (*.zip)")[0]
         if file and (folder := self._ask_new_folder(Path(file).stem)):
-            self.job.start(partial(Project.import_from, file, folder))
-
-    def _open_made(self, made: Project | Path) -> None:
-        """An imported project, or the folder of the demo."""
-        if isinstance(made, Project):
-            self.opened.emit(made, [])
-        else:
-            self.opened.emit(project := Project(made), [demo.samples(project)])
+            self.job.run(partial(Project.import_from, file, folder), self._pass_on)

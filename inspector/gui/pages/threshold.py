@@ -12,6 +12,7 @@ from inspector.evaluation.holdout import Holdout, Scored
 from inspector.evaluation.labels import DEFECTIVE, GOOD
 from inspector.evaluation.rates import Rate
 from inspector.gui.jobs import Latest
+from inspector.gui.state import ProjectState
 from inspector.gui.widgets.basics import (
     TextTable,
     boxed,
@@ -30,7 +31,7 @@ from inspector.gui.widgets.histograms import Histograms
 from inspector.gui.widgets.page import Page
 from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.threshold_controls import ThresholdControls
-from inspector.project import Project
+from inspector.inspection.decision import DecisionRule
 from inspector.settings import Goal
 from inspector.storage.dataset import ImportSummary
 from inspector.storage.versions import Version
@@ -43,34 +44,33 @@ EMPTY = (
     "press G or D."
 )
 NO_PHOTO = "Click a dot or a thumbnail to see the photo."
-REST_MS = 200  # of the line, before the cross-validation is done again
+REST_MS = 200  # of the threshold, before the cross-validation is done again
 NARROWEST_REVIEW = 0.001
 
 
 @dataclass(frozen=True)
-class Lines:
-    """The threshold and the review line, as the page shows them."""
+class Thresholds:
+    """The threshold and the review threshold, as the page shows them."""
 
     threshold: float
     review: float | None
     goal: Goal | None = None  # set while the threshold is the one that it suggests
 
     @classmethod
-    def of(cls, version: Version) -> "Lines":
+    def of(cls, version: Version) -> "Thresholds":
         return cls(version.threshold, version.review_threshold, version.chosen_for)
 
 
 class ThresholdPage(Page):
     for_operators = True
 
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__(state)
         self.holdout = Holdout([])
         self.in_view: Scored | None = None
-        self.proposal = self._in_force = Lines(0, None)
+        self.proposal = self._in_force = Thresholds(0, None)
         self._locked = self._can_undo = self._photos_added = False
         self._loader, self._rest = Latest(self), QTimer(self, singleShot=True, interval=REST_MS)
-        self._loader.done.connect(self._show_holdout)
         self._loader.failed.connect(self.bar.complain)
         self._rest.timeout.connect(self._cross_validate)
 
@@ -117,18 +117,17 @@ class ThresholdPage(Page):
         self.controls.suggested.connect(self._suggest)
         self.controls.applied.connect(self._apply)
         self.controls.undone.connect(
-            lambda: self.job.start(lambda _: self.project.undo_threshold())
+            lambda: self.job.run(lambda _: self.project.undo_threshold(), self.reload)
         )
         self.meaning.rate_changed.connect(
             lambda r: self.change(partial(self.project.set_defect_rate, r))
         )
         self.job.running_changed.connect(self._enable)
-        self.job.done.connect(self._finish)
 
     def refresh(self) -> None:
         assert self.active
-        options = self.project.options()
-        log = self.project.threshold_log()
+        options = self.state.now.options
+        log = self.state.now.threshold_log
         number = self.active.number
         self._locked = self.operator and options.pin is not None
         self._can_undo = [change for change in log if change.version == number][-1].can_undo
@@ -137,8 +136,8 @@ class ThresholdPage(Page):
         for part in (self._top, self._bottom):
             part.setVisible(not self.operator)
         self.setAcceptDrops(not self.operator)
-        if Lines.of(self.active) != self._in_force:
-            self.proposal = self._in_force = Lines.of(self.active)
+        if Thresholds.of(self.active) != self._in_force:
+            self.proposal = self._in_force = Thresholds.of(self.active)
             self.controls.show_goal(self.active.goal or Goal())
         self._enable()
 
@@ -146,18 +145,18 @@ class ThresholdPage(Page):
             Rate(0, 1).at_most()  # loads the library for the intervals here, and not in the window
             return self.project.holdout(number)
 
-        self._loader.ask(load)
+        self._loader.ask(load, self._show_holdout)
 
     def receive(self, paths: list[str]) -> None:
         if len(paths) == 1:
-            self.start_labelled(partial(self.project.add_holdout, paths[0]))
+            self.run_labelled(partial(self.project.add_holdout, paths[0]), self._added)
         else:
             self.bar.complain("Drop the one folder or table that holds all labelled photos.")
 
     def propose(self, threshold: float, goal: Goal | None = None) -> None:
         """Show what this threshold would do."""
         review = self.proposal.review and max(self.proposal.review, threshold + NARROWEST_REVIEW)
-        self._show(Lines(threshold, review, goal))
+        self._show(Thresholds(threshold, review, goal))
 
     def _propose_review(self, review: float | None) -> None:
         lowest = self.proposal.threshold + NARROWEST_REVIEW
@@ -170,13 +169,13 @@ class ThresholdPage(Page):
             self.bar.complain(str(error))
 
     def _show_suggestion(self) -> str:
-        """Move the line to what the chosen goal suggests, and describe the move."""
+        """Move the threshold to what the chosen goal suggests, and describe the move."""
         goal = self.controls.chosen_goal(self.meaning.rate.value() / 100)
         proposal = self.holdout.propose(goal, self._in_force.threshold)
         self.propose(proposal.after.threshold, goal)
         return wording.about_proposal(proposal)
 
-    def _show(self, proposal: Lines) -> None:
+    def _show(self, proposal: Thresholds) -> None:
         self.proposal, report = proposal, self.holdout.report(proposal.threshold, proposal.review)
         for with_lines in (self.controls, self.histograms):
             with_lines.show_lines(proposal.threshold, proposal.review)
@@ -249,7 +248,7 @@ class ThresholdPage(Page):
 
     def _describe_photo(self) -> None:
         if scored := self.in_view:
-            verdict = scored.verdict(self.proposal.threshold, self.proposal.review)
+            verdict = scored.verdict(DecisionRule(self.proposal.threshold, self.proposal.review))
             set_tone(self.caption, "text" if (verdict == "pass") == scored.is_good else "warning")
             self.caption.setText(
                 f"Labelled {scored.photo.label}, judged {verdict} at {scored.score:.2f}: "
@@ -264,7 +263,9 @@ class ThresholdPage(Page):
         proposal, note, number = self.proposal, self.controls.note.text(), self.active.number
         choice, project = proposal.goal or proposal.threshold, self.project
         self.controls.note.clear()
-        self.job.start(lambda _: project.set_threshold(choice, proposal.review, note, number))
+        self.job.run(
+            lambda _: project.set_threshold(choice, proposal.review, note, number), self.reload
+        )
 
     def _choose_table(self) -> None:
         if file := QFileDialog.getOpenFileName(
@@ -283,10 +284,9 @@ class ThresholdPage(Page):
     def _empty(self) -> None:
         if self.confirm("Take all photos out of the holdout? The threshold stays as it is."):
             ids, project = [scored.photo.id for scored in self.holdout.photos], self.project
-            self.job.start(lambda _: project.remove_photos(ids))
+            self.job.run(lambda _: project.remove_photos(ids), self.reload)
 
-    def _finish(self, answer: object) -> None:
-        if isinstance(answer, ImportSummary):
-            self.bar.tell(answer)
-            self._photos_added = True
-        self.changed.emit()
+    def _added(self, summary: ImportSummary) -> None:
+        self.bar.tell(summary)
+        self._photos_added = True
+        self.reload()

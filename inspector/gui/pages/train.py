@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QListView, QSta
 
 from inspector import wording
 from inspector.gui import preferences, worker
+from inspector.gui.state import ProjectState
 from inspector.gui.widgets.basics import boxed, button, column, hint, label, row, side_by_side
 from inspector.gui.widgets.batch_list import BatchList
 from inspector.gui.widgets.losses import LossCurves
 from inspector.gui.widgets.page import Page
 from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.thumbnails import Thumbnails, Tile
-from inspector.project import Project, Training
+from inspector.project import Training
 from inspector.settings import DETAILS, FEWEST_PHOTOS
 from inspector.storage.dataset import ImportSummary, Photo
 
@@ -27,14 +28,16 @@ NO_PREVIEW = "Once trained, the outline of the part that was found shows here."
 class TrainPage(Page):
     needs_version = False
 
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__(state)
         self.setAcceptDrops(True)
         self.grid, self.batches = Thumbnails(), BatchList()
         self.grid.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.grid.chosen.connect(self._preview)
-        self.batches.included.connect(lambda *a: self.change(partial(project.include_batch, *a)))
-        self.batches.renamed.connect(lambda *a: self.change(partial(project.rename_batch, *a)))
+        self.batches.included.connect(
+            lambda *a: self.change(partial(self.project.include_batch, *a))
+        )
+        self.batches.renamed.connect(lambda *a: self.change(partial(self.project.rename_batch, *a)))
         self._photo_stack = QStackedWidget()
         self._photo_stack.addWidget(hint(EMPTY))
         self._photo_stack.addWidget(self.grid)
@@ -48,15 +51,15 @@ class TrainPage(Page):
         self.losses.setFixedHeight(170)
         self.losses.hide()
         self.train = button("Train", self._train, main=True, keys="Ctrl+Return")
-        settings = project.settings()
+        settings = self.state.now.settings
         self.detail = QComboBox()
         self.detail.addItems(DETAIL_NAMES)
         self.detail.setCurrentIndex(DETAILS.index(settings.detail))
         self.whole_frame = QCheckBox("Whole frame")
         self.whole_frame.setChecked(settings.whole_frame)
         self.whole_frame.setToolTip("Inspect everything in view, and look for no background.")
-        self.afresh = QCheckBox("Afresh")
-        self.afresh.setToolTip("Start from nothing. Otherwise a few new photos are learned on top.")
+        self.from_scratch = QCheckBox("From scratch")
+        self.from_scratch.setToolTip("Do not start from an earlier version. This takes longer.")
         self.backbone = button("Offline weights…", self._choose_backbone)
         self.backbone.setToolTip("On a PC without internet: the folder with model.safetensors.")
         self.latest, self.summary = label(role="heading"), label(wrap=True)
@@ -66,26 +69,27 @@ class TrainPage(Page):
 
         top = row(self.count, None, self.add, self.add_folder, self.remove)
         left = column(top, self.batches, self._photo_stack, grow=self._photo_stack)
-        controls = row(self.train, self.detail, self.whole_frame, self.afresh, None, self.backbone)
+        controls = row(
+            self.train, self.detail, self.whole_frame, self.from_scratch, None, self.backbone
+        )
         right = column(controls, self.view, self.losses, self._version_box, grow=self.view)
         self.lay_out(side_by_side("train", left, right, 0.5))
         self.setFocusProxy(self.grid)
         self.job.progress.connect(self.losses.add)
         self.job.running_changed.connect(self._enable)
-        self.job.done.connect(self._finish)
 
     def refresh(self) -> None:
-        latest, good = next(reversed(self.project.versions()), None), self.project.training_photos()
+        latest, good = next(reversed(self.state.now.versions), None), self.state.now.training_photos
         odd = set(latest.odd_photos if latest else ()) & {photo.id for photo in good}
         self.grid.show_tiles(
             [Tile(p.id, f"⚠ {p.name}", p.read, "warning", p) for p in good if p.id in odd]
             + [Tile(p.id, p.name, p.read, "quiet", p) for p in good if p.id not in odd]
         )
-        self.batches.show_batches(self.project.batches())
+        self.batches.show_batches(self.state.now.batches)
         self._photo_stack.setCurrentIndex(bool(good))
         self.count.setText(wording.count(len(good), "good photo"))
         self._version_box.setVisible(latest is not None)
-        self.afresh.setVisible(latest is not None)
+        self.from_scratch.setVisible(latest is not None)
         if latest:
             self.latest.setText(
                 f"Version {latest.number}, {'in use' if latest.active else 'not in use'}"
@@ -104,13 +108,13 @@ class TrainPage(Page):
         self._enable()
 
     def receive(self, paths: list[str]) -> None:
-        self.start_labelled(partial(self.project.add_photos, paths))
+        self.run_labelled(partial(self.project.add_photos, paths), self._photos_added)
 
     def _enable(self) -> None:
         idle, count = not self.job.running, len(self.grid.tiles)
         for control in (self.add, self.add_folder, self.batches, self.backbone):
             control.setEnabled(idle)
-        for setting in (self.detail, self.whole_frame, self.afresh):
+        for setting in (self.detail, self.whole_frame, self.from_scratch):
             setting.setEnabled(idle)
         self.remove.setEnabled(idle and count > 0)
         self.train.setEnabled(idle and count >= FEWEST_PHOTOS)
@@ -119,7 +123,7 @@ class TrainPage(Page):
     def _preview(self, photo: Photo | None) -> None:
         if photo is None:
             return self.view.show_hint(NO_PREVIEW)
-        project, latest = self.project, next(reversed(self.project.versions()), None)
+        project, latest = self.project, next(reversed(self.state.now.versions), None)
 
         def make() -> Picture:
             pixels = photo.read()
@@ -129,18 +133,19 @@ class TrainPage(Page):
 
     def _train(self) -> None:
         detail, whole_frame = DETAILS[self.detail.currentIndex()], self.whole_frame.isChecked()
-        settings = replace(self.project.settings(), detail=detail, whole_frame=whole_frame)
+        settings = replace(self.state.now.settings, detail=detail, whole_frame=whole_frame)
         self.losses.clear()
         self.losses.show()
-        choices = settings, self.afresh.isChecked(), preferences.backbone_folder()
-        self.job.start(partial(worker.train, self.project.folder, *choices), own_process=True)
+        choices = settings, self.from_scratch.isChecked(), preferences.backbone_folder()
+        work = partial(worker.train, self.project.folder, self.project.user, *choices)
+        self.job.run(work, self._trained, own_process=True)
 
     def _remove(self) -> None:
         ids = [photo.id for photo in self.grid.selected()]
         if ids and self.confirm(
             f"Leave {wording.count(len(ids), 'photo')} out of future trainings?"
         ):
-            self.job.start(lambda _: self.project.remove_photos(ids))
+            self.job.run(lambda _: self.project.remove_photos(ids), self.reload)
 
     def _choose_backbone(self) -> None:
         folder = QFileDialog.getExistingDirectory(self, "Choose the folder with model.safetensors")
@@ -149,15 +154,12 @@ class TrainPage(Page):
             f"The weights come from {folder}." if folder else "The weights are downloaded once."
         )
 
-    def _finish(self, answer: object) -> None:
-        if isinstance(answer, ImportSummary):
-            self.bar.tell(answer)
-        elif isinstance(answer, Training):
-            version = answer.version
-            then = (
-                "Go to Inspect to judge photos"
-                if version.active
-                else "Compare it before you use it"
-            )
-            self.bar.say(f"Version {version.number} is trained. {then}.", "good")
-        self.changed.emit()
+    def _photos_added(self, summary: ImportSummary) -> None:
+        self.bar.tell(summary)
+        self.reload()
+
+    def _trained(self, training: Training) -> None:
+        version = training.version
+        then = "Go to Inspect to judge photos" if version.active else "Compare it before you use it"
+        self.bar.say(f"Version {version.number} is trained. {then}.", "good")
+        self.reload()

@@ -1,5 +1,6 @@
 """Compare a version with the one in use, activate it, or go back."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QListWidget, QStackedWidget
@@ -7,6 +8,7 @@ from PySide6.QtWidgets import QListWidget, QStackedWidget
 from inspector import wording
 from inspector.evaluation.comparison import Changed, Comparison
 from inspector.gui.jobs import Latest
+from inspector.gui.state import ProjectState
 from inspector.gui.widgets import dialogs
 from inspector.gui.widgets.basics import (
     TextTable,
@@ -21,7 +23,6 @@ from inspector.gui.widgets.basics import (
 from inspector.gui.widgets.page import Page
 from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.thumbnails import Thumbnails, Tile
-from inspector.project import Project
 from inspector.storage.dataset import Photo
 from inspector.storage.versions import Version
 from inspector.support.progress import OnProgress
@@ -33,8 +34,8 @@ NO_CHANGE = "Both versions give every holdout photo the same verdict."
 
 
 class VersionsPage(Page):
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__(state)
         self._versions: list[Version] = []  # newest first
         self.comparison: Comparison | None = None
         self.list, self.about, self.figures = QListWidget(), label(wrap=True), TextTable()
@@ -42,10 +43,9 @@ class VersionsPage(Page):
         self.setFocusProxy(self.list)
         self.figures.setFixedHeight(190)
         self.activate = button("&Use this version", self._activate, main=True)
-        self.roll_back = button("", lambda: self.job.start(project.roll_back))
+        self.roll_back = button("", self._go_back)
         self.report = button("Validation &report…", self._save_report)
         self._loader = Latest(self)
-        self._loader.done.connect(self._show)
         self._loader.failed.connect(self._explain)
 
         self.changed_photos, self._heading = Thumbnails(84, lines=2), label(role="heading")
@@ -68,16 +68,15 @@ class VersionsPage(Page):
         left = column(self.list, about, self.figures, *buttons, grow=self.list)
         self.lay_out(side_by_side("versions", left, column(self._right), 0.36))
         self.job.running_changed.connect(self._enable)
-        self.job.done.connect(self._finish)
 
     @property
     def chosen(self) -> Version:
         return self._versions[max(0, self.list.currentRow())]
 
     def refresh(self) -> None:
-        versions = self.project.versions()[::-1]
+        versions = self.state.now.versions[::-1]
         place = self.list.currentRow() if len(versions) == len(self._versions) else 0
-        self._versions, previous = versions, self.project.options().previous_version
+        self._versions, previous = versions, self.state.now.previous_version
         self.list.blockSignals(True)
         self.list.clear()
         self.list.addItems(
@@ -94,14 +93,10 @@ class VersionsPage(Page):
         self._compare()
 
     def export_project(self, file: str) -> None:
-        def pack(report: OnProgress) -> str:
-            self.project.export_to(file, report)
-            return file
-
         if self.job.running:
             self.bar.complain("Wait for the work on this page to end, and export again.")
         else:
-            self.job.start(pack)
+            self._save(partial(self.project.export_to, file), file)
 
     def _enable(self) -> None:
         self.activate.setEnabled(
@@ -116,7 +111,7 @@ class VersionsPage(Page):
         self.figures.show_rows([()])
         self._explain("Comparing…")
         self._enable()
-        self._loader.ask(partial(self.project.compare, self.chosen.number))
+        self._loader.ask(partial(self.project.compare, self.chosen.number), self._show)
 
     def _explain(self, text: str) -> None:
         self.hint.setText(text)
@@ -154,23 +149,26 @@ class VersionsPage(Page):
         return Picture.of(pixels := photo.read(), self.project.examine(pixels, number))
 
     def _activate(self) -> None:
-        self.job.start(partial(self.project.activate, self.chosen.number))
+        self._use(self.chosen.number)
+
+    def _go_back(self) -> None:
+        assert self.state.now.previous_version
+        self._use(self.state.now.previous_version)
+
+    def _use(self, number: int) -> None:
+        def done(_: None) -> None:
+            self.bar.say(f"Version {number} is in use.")
+            self.reload()
+
+        self.job.run(partial(self.project.activate, number), done)
 
     def _save_report(self) -> None:
         number = self.chosen.number
-
-        def save(report: OnProgress) -> str:
-            self.project.save_validation(file, number, report)
-            return file
-
         if file := dialogs.ask_file(self, "Save the report", f"validation-{number}.html"):
-            self.job.start(save)
+            self._save(partial(self.project.save_validation, file, number), file)
 
-    def _finish(self, saved: str | None) -> None:
-        self.changed.emit()
-        self.bar.say(
-            f"Saved {saved}" if saved else f"Version {self.project.version().number} is in use."
-        )
+    def _save(self, work: Callable[[OnProgress], None], file: str) -> None:
+        self.job.run(work, lambda _: self.bar.say(f"Saved {file}"))
 
 
 def _tile(change: Changed) -> Tile:

@@ -1,21 +1,24 @@
 """Draw zones to ignore, correct the part's outline, and set the smallest defect area."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QListWidget, QSpinBox
 
 from inspector import wording
 from inspector.detection.zones import Kind
+from inspector.evaluation.holdout import Report
 from inspector.gui import theme
 from inspector.gui.jobs import Latest
+from inspector.gui.state import ProjectState
 from inspector.gui.widgets.basics import boxed, button, column, label, row, side_by_side
 from inspector.gui.widgets.drawing import Pencil
 from inspector.gui.widgets.page import Page
 from inspector.gui.widgets.photo_view import PhotoView, Picture, Polygons
 from inspector.gui.widgets.thumbnails import Thumbnails, Tile
 from inspector.photos import Array
-from inspector.project import Project
 from inspector.storage.dataset import Photo
+from inspector.support.progress import OnProgress
 
 KINDS: dict[Kind, tuple[str, str]] = {
     "ignore": ("&Ignore a zone", theme.VIOLET),
@@ -32,8 +35,8 @@ MOST_OFFERED = 200  # photos
 
 
 class ZonesPage(Page):
-    def __init__(self, project: Project) -> None:
-        super().__init__(project)
+    def __init__(self, state: ProjectState) -> None:
+        super().__init__(state)
         self._kind: Kind | None = None  # while drawing
         self._numbers: list[int] = []
         self._placed: dict[int, list[Array]] = {}
@@ -49,7 +52,6 @@ class ZonesPage(Page):
         for item in (self._chosen, *self.drawn.values()):
             self.view.box.addItem(item)
         self._loader = Latest(self)
-        self._loader.done.connect(self._show)
         self._loader.failed.connect(self.view.show_hint)
 
         self.draw = {k: button(text, partial(self._begin, k)) for k, (text, _) in KINDS.items()}
@@ -61,7 +63,7 @@ class ZonesPage(Page):
         self.remove = button("Remove zone", self._remove, keys="Del")
         self.area = QSpinBox(suffix=" pixels", maximum=10**8, singleStep=100)
         self.set_area = button(
-            "&Set", lambda: self.job.start(partial(project.set_smallest_area, self.area.value()))
+            "&Set", lambda: self._apply(partial(self.project.set_smallest_area, self.area.value()))
         )
         about = "A part passes if each of its outlined defects is smaller. At 0, any defect counts."
         small = column(
@@ -76,18 +78,17 @@ class ZonesPage(Page):
         right = column(heading, self.list, self.pending, boxed(small, panel=True), grow=self.list)
         self.lay_out(side_by_side("zones", left, right, 0.72))
         self.job.running_changed.connect(self._enable)
-        self.job.done.connect(self._finish)
 
     def refresh(self) -> None:
-        assert self.active
-        zones, good = self.project.zones(), self.project.training_photos()[:MOST_OFFERED]
+        assert self.active and self.state.now.recipe
+        zones, good = self.state.now.zones, self.state.now.training_photos[:MOST_OFFERED]
         self._numbers = list(zones)
         self.list.clear()
         self.list.addItems([f"{n}   {wording.ZONE_NAMES[zone.kind]}" for n, zone in zones.items()])
         waiting = any(z.kind != "ignore" for z in set(zones.values()) ^ set(self.active.zones))
         self.pending.setText("The corrected outline takes effect in the next version; train again.")
         self.pending.setVisible(waiting)
-        self.area.setValue(self.project.options().smallest_area)
+        self.area.setValue(self.state.now.recipe.smallest_area)
         self.photos.show_tiles([Tile(p.id, p.name, p.read, subject=p) for p in good])
         if not good:
             self.view.show_hint(NO_PHOTOS)
@@ -111,15 +112,16 @@ class ZonesPage(Page):
 
     def _load(self, photo: Photo) -> None:
         def make() -> tuple[Photo, Picture, dict[int, list[Array]]]:
-            finding = self.project.examine(pixels := photo.read())
-            return photo, Picture.of(pixels, finding), self.project.zones_on(finding)
+            inspector, pixels = self.project.parts.versions.inspector(), photo.read()
+            finding = inspector.examine(pixels)
+            return photo, Picture.of(pixels, finding), inspector.zones_in(finding)
 
-        self._loader.ask(make)
+        self._loader.ask(make, self._show)
 
     def _show(self, answer: tuple[Photo, Picture, dict[int, list[Array]]]) -> None:
         self._photo, picture, self._placed = answer
         self.view.show_picture(picture)
-        zones = self.project.zones()
+        zones = self.state.now.zones
         for kind, item in self.drawn.items():
             numbers = [number for number, zone in zones.items() if zone.kind == kind]
             item.show_polygons([p for number in numbers for p in self._placed.get(number, ())])
@@ -137,14 +139,19 @@ class ZonesPage(Page):
 
     def _save(self) -> None:
         assert self._kind and self._photo
-        self.job.start(
-            partial(self.project.add_zone, self._kind, self._photo.id, self.pencil.points)
-        )
+        self._apply(partial(self.project.add_zone, self._kind, self._photo.id, self.pencil.points))
 
     def _remove(self) -> None:
-        self.job.start(partial(self.project.remove_zone, self._numbers[self.list.currentRow()]))
+        self._apply(partial(self.project.remove_zone, self._numbers[self.list.currentRow()]))
 
-    def _finish(self) -> None:
+    def _apply(self, change: Callable[[OnProgress], None]) -> None:
+        def work(report: OnProgress) -> Report:
+            change(report)
+            return self.project.report()
+
+        self.job.run(work, self._applied)
+
+    def _applied(self, report: Report) -> None:
         self._begin(None)
-        self.changed.emit()
-        self.bar.say(f"Saved. {wording.about_errors(self.project.report())}")
+        self.bar.say(f"Saved. {wording.about_errors(report)}")
+        self.reload()

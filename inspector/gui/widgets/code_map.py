@@ -58,7 +58,6 @@ class CodeMap(QWidget):
         self.count.setKeyboardTracking(False)
         self.count.valueChanged.connect(self._regroup)
         self._loader = Latest(self)
-        self._loader.done.connect(self.show_survey)
         self.plot = pyqtgraph.PlotWidget(enableMenu=False)
         self.plot.setAcceptDrops(False)
         for side in ("left", "bottom"):
@@ -113,7 +112,7 @@ class CodeMap(QWidget):
 
     def _regroup(self, count: int) -> None:
         if survey := self.survey:
-            self._loader.ask(lambda: Survey.of(survey.book, count or None))
+            self._loader.ask(lambda: Survey.of(survey.book, count or None), self.show_survey)
 
     def _list(self) -> None:
         assert self.survey and self._chosen

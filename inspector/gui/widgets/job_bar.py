@@ -28,7 +28,7 @@ class JobBar(QWidget):
             job.running_changed.connect(self._show_running)
         job.progress.connect(self._show_progress)
         job.failed.connect(self.complain)
-        job.cancelled.connect(lambda _: self.say("Cancelled."))
+        job.cancelled.connect(lambda: self.say("Cancelled."))
 
     def say(self, text: str, tone: theme.Tone = "text") -> None:
         set_tone(self.message, tone)

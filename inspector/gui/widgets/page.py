@@ -2,20 +2,19 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QStackedWidget, QWidget
 
 from inspector import photos
-from inspector.gui.jobs import Job
+from inspector.gui.jobs import InTurn, Job, OnDone, T
+from inspector.gui.state import ProjectState
 from inspector.gui.widgets import dialogs
 from inspector.gui.widgets.basics import column, hint
 from inspector.gui.widgets.job_bar import JobBar
-from inspector.project import Project
 from inspector.storage.versions import Version
-from inspector.support.errors import InspectorError, UnclearLabels, UnclearLabelSource
+from inspector.support.errors import UnclearLabels, UnclearLabelSource
 from inspector.support.progress import OnProgress
 
 UNTRAINED = {
@@ -25,24 +24,26 @@ UNTRAINED = {
 
 
 class Page(QWidget):
-    changed = Signal()  # the page has changed the project
     leads_to = Signal(str)  # the name of the page that the work goes on in
 
     for_operators = False
     needs_version = True
 
-    def __init__(self, project: Project, meter: bool = True) -> None:
+    def __init__(self, state: ProjectState, meter: bool = True) -> None:
         super().__init__()
-        self.project = project
+        self.state, self.project = state, state.project
         self.operator = False
-        self.active: Version | None = None
-        self.job = Job(self)
+        self.job, self._changes = Job(self), InTurn(self)
         self.bar = JobBar(self.job, meter)
         self._untrained = hint("")
         self._body = QStackedWidget()
-        self._labelled_work: Callable[..., Any] | None = None
-        self.job.done.connect(self._ask_if_unclear)
         self.job.running_changed.connect(self._keep_focus)
+        self._changes.failed.connect(self.bar.complain)
+        self._changes.failed.connect(state.reload)
+
+    @property
+    def active(self) -> Version | None:
+        return self.state.now.active
 
     def lay_out(self, body: QWidget) -> None:
         self._body.addWidget(body)
@@ -50,10 +51,10 @@ class Page(QWidget):
         self.setLayout(layout := column(self._body, self.bar, grow=self._body))
         layout.setContentsMargins(14, 12, 14, 4)
 
-    def show_project(self, active: Version | None, operator: bool) -> None:
-        self.active, self.operator = active, operator
+    def show_project(self, operator: bool) -> None:
+        self.operator = operator
         self._untrained.setText(UNTRAINED[self.operator])
-        self._body.setCurrentIndex(waiting := self.needs_version and active is None)
+        self._body.setCurrentIndex(waiting := self.needs_version and self.active is None)
         if not waiting:
             self.refresh()
 
@@ -66,28 +67,34 @@ class Page(QWidget):
         raise NotImplementedError
 
     def change(self, call: Callable[[], object]) -> None:
-        """Make a change that takes no time."""
-        try:
-            call()
-            self.bar.say("")
-        except InspectorError as error:
-            self.bar.complain(str(error))
-        self.changed.emit()
+        """Make a change that is too quick for a progress bar."""
+        self.bar.say("")
+        self._changes.add(call, self.reload)
 
-    def start_labelled(self, work: Callable[..., Any]) -> None:
-        """Start work on labelled photos, and ask about whatever turns out to be unclear.
+    def reload(self, _: object = None) -> None:
+        """Show the project as it is after a change. It also serves as a job's `on_done`."""
+        self.state.reload()
+
+    def run_labelled(self, work: Callable[..., T], on_done: OnDone[T]) -> None:
+        """Run work on labelled photos, and ask about whatever turns out to be unclear.
 
         `work` takes `on_progress`, and the answers as `good` and `labels_in`.
         """
 
-        def attempt(report: OnProgress) -> Any:
+        def attempt(report: OnProgress) -> Callable[[], object]:
+            """Return what the window does next."""
             try:
-                return work(on_progress=report)
-            except (UnclearLabels, UnclearLabelSource) as unclear:
-                return unclear
+                return partial(on_done, work(on_progress=report))
+            except UnclearLabels as unclear:
+                return partial(ask, "good", partial(dialogs.ask_good, self, unclear))
+            except UnclearLabelSource as unclear:
+                return partial(ask, "labels_in", partial(dialogs.ask_label_source, self, unclear))
 
-        self._labelled_work = work
-        self.job.start(attempt)
+        def ask(name: str, question: Callable[[], object]) -> None:
+            if (answer := question()) is not None:
+                self.run_labelled(partial(work, **{name: answer}), on_done)
+
+        self.job.run(attempt, lambda step: step())
 
     def choose_photos(self) -> None:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in photos.SUFFIXES)
@@ -114,12 +121,3 @@ class Page(QWidget):
         """A button that is switched off would hand the keys to whatever comes next."""
         if running and self.isVisible():
             self.setFocus()
-
-    def _ask_if_unclear(self, unclear: object) -> None:
-        answer: dict[str, Any] = {}
-        if isinstance(unclear, UnclearLabels):
-            answer = {"good": dialogs.ask_good(self, unclear)}
-        elif isinstance(unclear, UnclearLabelSource):
-            answer = {"labels_in": dialogs.ask_label_source(self, unclear)}
-        if answer and None not in answer.values() and self._labelled_work:
-            self.start_labelled(partial(self._labelled_work, **answer))

@@ -90,12 +90,11 @@ class PhotoView(QStackedWidget):
         self.addWidget(self.hint)
         self.addWidget(canvas)
         self._loader = Latest(self)
-        self._loader.done.connect(self._arrive)
         self._loader.failed.connect(self._arrive)
 
     def load(self, make: Callable[[], Picture | str]) -> None:
         """Show what a job makes: a picture, or a sentence in its place."""
-        self._loader.ask(make)
+        self._loader.ask(make, self._arrive)
 
     def show_hint(self, text: str) -> None:
         self._loader.forget()

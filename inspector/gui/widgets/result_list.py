@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from inspector.detection.verdict import Result
 from inspector.gui.widgets.basics import column, next_item, on_key, row
 from inspector.gui.widgets.results import FILTERS, Counters, Entry, ResultsModel, row_table
+from inspector.inspection.result import Result
 from inspector.storage.versions import Version
 
 WIDEST = {0: "10000", 1: "↻ Recapture", 3: "Score", 4: "background", 5: "confirmed", 6: "Version"}
@@ -44,7 +44,7 @@ class ResultList(QWidget):
     def follow(self, version: Version) -> None:
         """Results of another version keep their verdicts, and the list then names each version."""
         before, self._active = self._active, version.number
-        self.model.follow(version.number, (version.threshold, version.review_threshold))
+        self.model.follow(version.number, version.rule)
         others = any(entry.result.version != version.number for entry in self.model.entries)
         self.table.setColumnHidden(VERSION, not others)
         if before != version.number and self.current:

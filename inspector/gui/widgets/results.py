@@ -11,9 +11,10 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from inspector import wording
-from inspector.detection.verdict import Result, Verdict, overrules, verdict_on
 from inspector.gui import theme
 from inspector.gui.widgets.basics import ROOT, Index, boxed, column, label, row, set_tone
+from inspector.inspection.decision import DecisionRule, Verdict, overrules
+from inspector.inspection.result import Result
 
 # As plain numbers, which compare many times faster than the enum.
 DISPLAY, FOREGROUND = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ForegroundRole.value
@@ -26,13 +27,13 @@ class Entry:
     number: int
     name: str
     result: Result  # as it is on record
-    lines: tuple[float, float | None]  # the threshold and the review line that hold now
+    rule: DecisionRule  # the one that holds now
     label: str | None = None  # what a person has said
 
     @property
     def verdict(self) -> Verdict:
         if finding := self.result.finding:
-            return verdict_on(finding, *self.lines)
+            return self.rule.verdict(finding)
         return self.result.verdict
 
     @property
@@ -42,7 +43,7 @@ class Entry:
         return "overruled" if overrules(self.label, self.verdict) else "confirmed"
 
     def judged(self) -> Result:
-        return self.result.judged_at(*self.lines)
+        return self.result if self.rule == self.result.rule else self.result.judged_by(self.rule)
 
 
 # For each column: its heading, its text, and what it sorts by.
@@ -91,8 +92,9 @@ class ResultsModel(QAbstractTableModel):
         return self._shown[-1 - row if self._descending else row]
 
     def append(self, result: Result) -> Entry:
-        lines = result.threshold, result.review_threshold
-        entry = Entry(sum(self.counts.values()) + 1, os.path.basename(result.path), result, lines)
+        entry = Entry(
+            sum(self.counts.values()) + 1, os.path.basename(result.path), result, result.rule
+        )
         self.entries.append(entry)
         self.counts[entry.verdict] += 1
         if self._accepts(entry):
@@ -111,11 +113,11 @@ class ResultsModel(QAbstractTableModel):
         self.entries, self._dropped = [], Counter()
         self.arrange()
 
-    def follow(self, version: int, lines: tuple[float, float | None]) -> None:
+    def follow(self, version: int, rule: DecisionRule) -> None:
         """Give this version's photos the verdict that they would get now."""
-        if stale := [e for e in self.entries if e.result.version == version and e.lines != lines]:
+        if stale := [e for e in self.entries if e.result.version == version and e.rule != rule]:
             for entry in stale:
-                entry.lines = lines
+                entry.rule = rule
             self.arrange()
 
     def narrow(self, name: str, search: str) -> None:

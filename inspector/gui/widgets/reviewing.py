@@ -1,5 +1,6 @@
 """Confirming or overruling verdicts: one photo by a key, or a shifted batch at once."""
 
+from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 
@@ -14,13 +15,12 @@ from inspector.gui.widgets.dialogs import Dialog
 from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.thumbnails import Thumbnails, Tile
 from inspector.photos import FileReference
-from inspector.project import Project
 from inspector.project.reviews import Queue
 
 QUEUES: dict[str, Queue | None] = {
-    "Only record it": None,
+    "Do not use it": None,
     "Add to the holdout": "holdout",
-    "Add good to training": "training",
+    "Add to training if good": "training",
 }
 
 
@@ -41,7 +41,7 @@ class ReviewBar(QWidget):
         self.queue.addItems(list(QUEUES))
         self.queue.setToolTip("Key Q")
         saying = row(label("This part is", "quiet"), self.good, self.defective, self.kind, None)
-        then = row(label("Then", "quiet"), self.queue, grow=self.queue)
+        then = row(label("Use the photo", "quiet"), self.queue, grow=self.queue)
         self.setLayout(column(saying, then) if narrow else row(saying, then, grow=saying))
         on_key(self, "G", self.good.click)
         on_key(self, "D", self.defective.click)
@@ -62,19 +62,22 @@ class ReviewBar(QWidget):
 class ShiftDialog(Dialog):
     """Nothing is ticked at first: only what a person has confirmed goes into training."""
 
-    def __init__(self, parent: QWidget, project: Project, shift: PersistentShift) -> None:
+    def __init__(
+        self, parent: QWidget, shift: PersistentShift, files: Mapping[int, FileReference | None]
+    ) -> None:
         self.photos, view = Thumbnails(112, 2, ticks=True), PhotoView("Click a photo to see it.")
         self.name = QLineEdit(f"New {shift.cause} {date.today()}", maxLength=100)
         self.passed = button("Tick those that passed", self._tick_passed)
         self.passed.setAutoDefault(False)
         text = (
-            f"{wording.about_persistent_shift(shift)} If that is a fault, mend it. If it is to stay, "
-            "tick the parts that you know to be good; the next training learns from them."
+            f"{wording.about_persistent_shift(shift)} If a fault causes it, repair that. If the "
+            "new conditions will stay, tick the parts that you know are good. The next training "
+            "learns from them."
         )
         middle = row(self.photos, view, equal=True)
         bottom = row(self.passed, None, label("Batch"), self.name, grow=self.name)
         super().__init__(
-            parent, "A lasting shift", label(text, wrap=True), middle, bottom, grow=middle
+            parent, "A persistent shift", label(text, wrap=True), middle, bottom, grow=middle
         )
         self.resize(1040, 640)
         self._passed = {row["id"] for row in shift.rows if row["verdict"] == "pass"}
@@ -83,16 +86,16 @@ class ShiftDialog(Dialog):
                 Tile(
                     r["id"],
                     f"{Path(r['path']).name}\n{r['verdict']}",
-                    original.read,
-                    subject=original,
+                    file.read,
+                    subject=file,
                 )
                 for r in shift.rows
-                if (original := project.original(r["id"]))
+                if (file := files[r["id"]])
             ]
         )
 
-        def show(original: FileReference) -> None:
-            view.load(lambda: Picture.of(original.read()))
+        def show(file: FileReference) -> None:
+            view.load(lambda: Picture.of(file.read()))
 
         self.photos.chosen.connect(show)
         self.photos.source.dataChanged.connect(self._count)

@@ -104,8 +104,6 @@ class _Tiles(QAbstractListModel):
         blank.fill("#30808b9b")
         self._blank = QIcon(blank)
         self._job = Job(self)
-        self._job.item.connect(self._arrive)
-        self._job.done.connect(self._load)
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.tiles)
@@ -143,7 +141,11 @@ class _Tiles(QAbstractListModel):
             batch = [t for t in self._wanted.values() if t.key not in self.icons][-MOST_WANTED:]
             side = round(self._view.iconSize().width() * self._view.devicePixelRatio())
             self._wanted.clear()
-            self._job.start(lambda report: _read(with_progress(report, "", batch), side))
+            self._job.stream(
+                lambda report: _read(with_progress(report, "", batch), side),
+                self._arrive,
+                lambda _: self._load(),
+            )
 
     def _arrive(self, item: tuple[Hashable, Array | None]) -> None:
         key, pixels = item

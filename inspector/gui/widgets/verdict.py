@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from inspector import wording
-from inspector.detection.verdict import Result
 from inspector.gui import theme
 from inspector.gui.widgets.basics import column, label, row, set_tone
+from inspector.inspection.result import Result
 from inspector.reports import overlay
 
 
@@ -76,8 +76,8 @@ class Comparison(QFrame):
         super().__init__()
         self.setProperty("role", "panel")
         self.score = Gauge("Defect score", "bad")
-        self.part = Gauge("Part residual", "warning")
-        self.background = Gauge("Background residual", "warning")
+        self.part = Gauge("Change on the part", "warning")
+        self.background = Gauge("Change on the background", "warning")
         self.shift = label(wrap=True)
         gauges = row(self.score, self.part, self.background)
         gauges.setSpacing(28)

@@ -6,20 +6,20 @@ from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
 
 from inspector import photos
 from inspector.detection.geometry import sample
-from inspector.detection.verdict import Result
+from inspector.gui.state import ProjectState
 from inspector.gui.widgets.basics import boxed, button, column, label, on_key, row
 from inspector.gui.widgets.photo_view import Mode, PhotoView, Picture
 from inspector.gui.widgets.verdict import Legend
-from inspector.project import Project
-from inspector.settings.models import STANDARD
+from inspector.inspection.result import Result
+from inspector.settings.models import STANDARD, rebuilds_pixels
 
 MODES: tuple[Mode, ...] = ("overlay", "photo", "residual", "mask")
 
 
 class Viewer(QWidget):
-    def __init__(self, project: Project, text: str) -> None:
+    def __init__(self, state: ProjectState, text: str) -> None:
         super().__init__()
-        self._project = project
+        self._state = state
         self._result: Result | None = None
         self.view, self.beside = PhotoView(text), PhotoView("", "photo")
         self.view.take_keys()
@@ -72,10 +72,9 @@ class Viewer(QWidget):
         self._load_beside()
 
     def _load_beside(self) -> None:
-        result, project = self._result, self._project
-        on_pixels = (
-            result is not None and project.version(result.version).settings.model != STANDARD
-        )
+        result, project = self._result, self._state.project
+        models = {version.number: version.settings.model for version in self._state.now.versions}
+        on_pixels = result is not None and rebuilds_pixels(models.get(result.version, STANDARD))
         self.rebuilt.setVisible(on_pixels)
         nearest, rebuilt = self.nearest.isChecked(), on_pixels and self.rebuilt.isChecked()
         self._right.setVisible(nearest or rebuilt)
@@ -88,7 +87,8 @@ class Viewer(QWidget):
             photo, self._caption = result.photo(), "Reconstruction"
             if (
                 not nearest
-                and (picture := project.reconstruction(photo, result.version)) is not None
+                and (picture := project.parts.models.reconstruction(photo, result.version))
+                is not None
             ):
                 return Picture.of(picture)
             found = project.nearest_good(photo, result.version)

@@ -1,0 +1,55 @@
+"""What a version consists of: its files, and every parameter that it needs."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from inspector.detection.parameters import Parameters
+
+SCENE, BACKBONE, DETAIL = "scene.onnx", "backbone.onnx", "detail.onnx"
+CALIBRATION = "calibration.json"
+EMBEDDINGS = "sketches.npy"  # of the training photos, in the order of their ids
+
+
+@dataclass(frozen=True)
+class Manifest:
+    files: dict[str, str]  # the SHA-256 of each, by name
+    parameters: Parameters
+    photo_pixels: float  # the median number in a training photo
+
+    @classmethod
+    def of_folder(cls, folder: Path, parameters: Parameters, photo_pixels: float) -> "Manifest":
+        return cls(_checksums(folder), parameters, photo_pixels)
+
+    def to_json(self) -> str:
+        return msgspec.json.encode(self).decode()
+
+    @classmethod
+    def from_json(cls, text: str) -> "Manifest":
+        """A parameter that is missing is a ValueError. Today's default never stands in for it."""
+        stored = msgspec.json.decode(text)
+        manifest = msgspec.convert(stored, cls)
+        if missing := _names(asdict(Parameters())) - _names(stored["parameters"]):
+            raise ValueError(f"the manifest lacks {', '.join(sorted(missing))}")
+        return manifest
+
+    def damaged_files(self, folder: Path) -> list[str]:
+        """The names of the files that are missing, or are not as they were trained."""
+        found = _checksums(folder)
+        return [name for name, checksum in self.files.items() if found.get(name) != checksum]
+
+
+def _names(groups: dict[str, Any]) -> set[str]:
+    return {f"{group}.{name}" for group, names in groups.items() for name in names}
+
+
+def _checksums(folder: Path) -> dict[str, str]:
+    sums = {}
+    for file in sorted(filter(Path.is_file, folder.glob("*"))):
+        with suppress(OSError), file.open("rb") as stream:
+            sums[file.name] = hashlib.file_digest(stream, "sha256").hexdigest()
+    return sums
