@@ -24,7 +24,7 @@ def usual_folder() -> Path:
 
 
 def samples(project: Project) -> Path:
-    """The folder of new photos that the demo inspects."""
+    """Return the folder of new photos that the demo inspects."""
     return project.folder / SAMPLES
 
 

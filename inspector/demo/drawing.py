@@ -19,7 +19,7 @@ STEEL, RUBBER, BELT = (176, 171, 166), (168, 92, 30), (66, 78, 58)  # BGR
 
 
 def draw(random: Generator, defect: str | None = None, condition: str | None = None) -> Array:
-    """BGR bytes. A `defect` spoils the part; a `condition` changes only how it is seen."""
+    """Draw a photo as BGR bytes. A `defect` changes the part; a `condition` only how it is seen."""
     part, shape = _part(random, defect)
     offset, angle = random.normal(0, 2.5, 2), random.normal(0, 1)
     if condition == "moved":
@@ -58,7 +58,7 @@ def _noise(random: Generator, deviation: float, grain: float, length: float = 0)
 
 
 def _disc(centre_x: float, centre_y: float, radius: Array | float) -> Array:
-    """1 inside and 0 outside, with a soft edge."""
+    """Return a disc mask: 1 inside and 0 outside, with a soft edge."""
     x, y = _coordinates()
     return np.asarray(
         np.clip(radius - np.hypot(x - centre_x, y - centre_y) + 0.5, 0, 1), np.float32

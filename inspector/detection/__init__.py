@@ -1,1 +1,1 @@
-"""A trained version at work. Nothing here imports torch."""
+"""Runs a trained version on photos. Nothing here imports torch."""

@@ -13,8 +13,8 @@ from inspector.detection.parameters import Parameters
 from inspector.detection.preprocess import SceneSetup
 from inspector.photos import Array, Size
 
-# Of good parts' log scores, from their median to the first threshold. Their tail is long, so a few
-# percent lie beyond.
+# Standard deviations of good parts' log scores, from their median to the first threshold. Their
+# tail is long, so a few percent lie beyond.
 DEVIATIONS = 2.15
 
 
@@ -37,7 +37,7 @@ class Calibration:
 
     @classmethod
     def load(cls, folder: Path, parameters: Parameters) -> "Calibration":
-        """A version's files never change, so two of their keys differ from the fields' names."""
+        """Read the calibration. Version files never change, so two keys keep their stored names."""
         stored = msgspec.json.decode((folder / CALIBRATION).read_bytes())
         setup = stored["setup"]
         setup["parameters"] = msgspec.to_builtins(parameters)

@@ -33,19 +33,19 @@ class CropArea:
 
     @cached_property
     def cover(self) -> Array:
-        """`inspected`, in the crop's pixels."""
+        """The mask `inspected`, enlarged to the crop's pixels."""
         return cv2.resize(self.inspected, self.size, interpolation=cv2.INTER_NEAREST)
 
 
 def reduced(photo: Array, to_photo: Array, oversampling: int) -> Array:
-    """The photo, halved for as long as it has finer pixels than such a crop needs."""
+    """Halve the photo for as long as it has finer pixels than the crop needs."""
     step = max(1.0, min(map(cv2.norm, to_photo[:2, :2].T)) / oversampling * 1.25)
     width, height = size_of(photo)
     return halve_towards(photo, (round(width / step), round(height / step)))
 
 
 def cut(photo: Array, to_photo: Array, size: Size, oversampling: int) -> Array:
-    """A crop of `size` whose pixels `to_photo` maps into the photo."""
+    """Cut out a crop of `size`. `to_photo` maps the crop's pixels into the photo."""
     fine = size[0] * oversampling, size[1] * oversampling
     source = reduced(photo, to_photo, oversampling)
     to_source = rescale(size_of(photo), size_of(source)) @ to_photo @ rescale(fine, size)

@@ -1,7 +1,7 @@
-"""Changes of light that are no mere factor: stray light, and another exposure curve.
+"""Changes of light that are not a simple gain: stray light, and another exposure curve.
 
-Each has one unknown, which the background fixes by itself. The part then only says yes or no, so a
-discoloured part on an unchanged background is never explained away.
+Each has one unknown, which is estimated from the background alone. The part only confirms or
+rejects it, so a discoloured part on an unchanged background is never explained away.
 """
 
 from collections.abc import Iterator
@@ -17,18 +17,18 @@ from inspector.photos import Array
 
 @dataclass(frozen=True)
 class Curve:
-    """Seen = 255 * (as trained / 255) ** power + offset."""
+    """A change of grey levels: seen = 255 * (as trained / 255) ** power + offset."""
 
     power: float = 1.0
     offset: float = 0.0
 
     def undo(self, levels: Array) -> Array:
-        """float32, 0 to 255."""
+        """Return the grey levels as they were before the curve, as float32 from 0 to 255."""
         lowered = np.clip((levels - self.offset) / 255, 0, 1, dtype=np.float32)
         return 255 * lowered ** np.float32(1 / self.power)
 
     def undo_bytes(self) -> Array:
-        """The same as a table of 256 bytes."""
+        """Return `undo` as a lookup table of 256 bytes."""
         return self.undo(np.arange(256.0)).round().astype(np.uint8)
 
 

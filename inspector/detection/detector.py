@@ -1,4 +1,4 @@
-"""One trained version, from a decoded photo to everything that the threshold does not change."""
+"""Runs one trained version on a decoded photo, and returns the finding. No threshold is used."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ from inspector.photos import Array, Size, size_of
 from inspector.reasons import Reason
 from inspector.support.parallel import parallel_map
 
-CODE_POWER = 6  # of its residual, by which a cell counts in the photo's code
+CODE_POWER = 6  # a cell's weight in the photo's code is its residual to this power
 EMBEDDING_GRID = 3  # along each side
 NOTHING_IGNORED = IgnoreRules()
 
@@ -45,13 +45,13 @@ class Finding:
 
     @property
     def score(self) -> float:
-        """The highest of all checks. A typical good part scores 1."""
+        """The highest score of all checks. A typical good part scores 1."""
         return max(score.value for score in self.scores)
 
 
 @dataclass(frozen=True)
 class Encoding:
-    """What the detail autoencoder makes of a photo, beside the finding."""
+    """A photo's finding, together with the detail autoencoder's code and reconstruction."""
 
     finding: Finding
     crop: Array  # the aligned part, as BGR bytes
@@ -80,7 +80,7 @@ class Networks:
 class Detector:
     networks: Networks
     calibration: Calibration
-    photo_pixels: float  # the median number in a training photo
+    photo_pixels: float  # the median pixel count of the training photos
     _placed: dict[Zone, Array] = field(default_factory=dict)  # zones already found, in cells
 
     @classmethod
@@ -113,7 +113,7 @@ class Detector:
         return cell * float(aligned.weight.sum()), cell * float(inspected.sum())
 
     def embedding(self, photo: Array) -> tuple[Array, Array]:
-        """The photo's embedding, and the placement of its first tile."""
+        """Return the photo's embedding, and the placement of its first tile."""
         aligned = self.preprocess(photo)
         features = self.networks.backbone(aligned.crop)
         return embedding_of(features, aligned.weight), aligned.placements[0]
@@ -125,12 +125,12 @@ class Detector:
         return self._finding(aligned, residual, size_of(photo), rules)
 
     def encode(self, photo: Array, rules: IgnoreRules) -> Encoding:
-        """Like `examine`, with the photo's code and any reconstruction."""
+        """Measure a photo as `examine` does, and add its code and any reconstruction."""
         aligned = self.preprocess(photo)
         features = self.networks.backbone(aligned.crop)
         residual, code, *rebuilt = self.networks.detail.outputs(features)
         finding = self._finding(aligned, residual, size_of(photo), rules)
-        if code.ndim > 1:  # one for each cell: those where the part looks most unusual stand for it
+        if code.ndim > 1:  # a code for each cell: average them, favouring the most unusual cells
             cells = finding.heatmap.cells
             weights = (cells / (cells.max() + 1e-9)) ** CODE_POWER + 1e-9
             code = np.tensordot(weights / weights.sum(), code, 2)
@@ -186,7 +186,7 @@ class Detector:
         if not rules.smallest_area:
             return 0
         scale = size[0] * size[1] / self.photo_pixels
-        if self.calibration.photo_size is None:  # a larger photo may show more, and not larger
+        if self.calibration.photo_size is None:  # a larger photo may show more, at the same scale
             scale = min(scale, 1)
         most = self.calibration.setup.parameters.ignore.largest_area * float(weight.sum())
         return math.ceil(min(rules.smallest_area * scale / cell_pixels, most))
@@ -199,7 +199,7 @@ class Detector:
         return weight * zones.inspected_cells(rules.ignored, grid, setup.tiles, tuned)
 
     def _used_share(self) -> float:
-        """Crop pixels for each pixel of a training photo, along a side."""
+        """Return the crop's resolution as a share of a training photo's, along one side."""
         setup = self.calibration.setup
         to_photo = rescale(setup.thumbnail_size, self.calibration.photo_size or (1, 1))
         return 1 / zoom_of(to_photo @ setup.crop_area.to_template)

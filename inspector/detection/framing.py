@@ -61,7 +61,7 @@ class Framing:
 
 
 def level_and_contrast(picture: Array) -> tuple[float, float]:
-    """The mean and the standard deviation."""
+    """Return the picture's mean and standard deviation, in grey levels."""
     mean, deviation = cv2.meanStdDev(picture)
     return float(mean.mean()), float(deviation.mean())
 
@@ -95,7 +95,7 @@ def _sharpness(aligned: AlignedCrop, edge_cells: float) -> Array:
 
 @dataclass(frozen=True)
 class FramingLimits:
-    """What good photos showed."""
+    """The range of framing that the good training photos showed."""
 
     position: NormalRange
     angle: NormalRange

@@ -9,13 +9,13 @@ from inspector.photos import Array, Size
 
 
 def rigid(angle: float, x: float, y: float) -> Array:
-    """Turn by `angle` radians about the origin, then move by (x, y)."""
+    """Return the matrix that turns by `angle` radians about the origin, then moves by (x, y)."""
     cos, sin = np.cos(angle), np.sin(angle)
     return np.array([[cos, -sin, x], [sin, cos, y], [0, 0, 1]])
 
 
 def rescale(source: tuple[float, float], target: tuple[float, float]) -> Array:
-    """From a picture's pixels to those of the same picture resized."""
+    """Return the matrix from a picture's pixels to those of the same picture resized."""
     x, y = target[0] / source[0], target[1] / source[1]
     return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
 
@@ -25,7 +25,7 @@ def zoom_about(centre: tuple[float, float], zoom: float) -> Array:
 
 
 def apply(matrix: Array, points: Array) -> Array:
-    """Map points (N, 2)."""
+    """Transform points (N, 2) with the matrix."""
     return points @ matrix[:2, :2].T + matrix[:2, 2]
 
 
@@ -38,7 +38,7 @@ def zoom_of(matrix: Array) -> float:
 
 
 def sample(picture: Array, to_picture: Array, size: Size, repeat_edge: bool = False) -> Array:
-    """A new picture of `size`, each pixel taken from where `to_picture` maps it; 0 outside."""
+    """Warp the picture to `size`, taking each pixel from where `to_picture` maps it; 0 outside."""
     return cv2.warpAffine(
         picture,
         to_picture[:2],
@@ -62,7 +62,7 @@ def fill(mask: Array, polygons: Sequence[Array], value: float) -> Array:
 
 
 def hull(mask: Array) -> Array:
-    """A float32 mask with its holes and notches filled."""
+    """Return the convex hull of a float32 mask: the mask with its holes and notches filled."""
     filled = np.zeros_like(mask)
     if (points := cv2.findNonZero((mask > 0.5).view(np.uint8))) is not None:
         cv2.fillConvexPoly(filled, cv2.convexHull(points), 1)
@@ -70,7 +70,7 @@ def hull(mask: Array) -> Array:
 
 
 def drop_specks(mask: Array, share: float) -> Array:
-    """A uint8 mask without the pieces that are smaller than `share` of its largest."""
+    """Remove the pieces of a uint8 mask that are smaller than `share` of its largest piece."""
     count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     if count <= 2:
         return mask
@@ -80,6 +80,6 @@ def drop_specks(mask: Array, share: float) -> Array:
 
 
 def size_with_area(size: tuple[float, float], area: float, smallest_side: int) -> Size:
-    """Whole sides in the proportions of `size` whose product is about `area`."""
+    """Return a size in whole numbers, with the proportions of `size` and about this `area`."""
     scale = max(np.sqrt(area / (size[0] * size[1])), smallest_side / min(size))
     return round(size[0] * scale), round(size[1] * scale)

@@ -15,7 +15,7 @@ UPSAMPLING = 4  # smooth steps between cells, before the plain stretch to the ph
 
 
 def smooth(residual: Array, weight: Array, parameters: ScoreParameters) -> Array:
-    """The residual of each cell, lightly blurred and kept to the part."""
+    """Blur the cell residuals lightly, subtract some of their median, and mask them to the part."""
     total, share = (
         cv2.GaussianBlur(c, (3, 3), parameters.blur) for c in (residual * weight, weight)
     )
@@ -26,7 +26,7 @@ def smooth(residual: Array, weight: Array, parameters: ScoreParameters) -> Array
 
 
 def score_of(cells: Array, parameters: ScoreParameters) -> float:
-    """The mean of the worst cells."""
+    """Return the score: the mean of the worst cells."""
     return float(np.sort(cells, axis=None)[-parameters.worst_cells :].mean())
 
 
@@ -51,7 +51,7 @@ class Heatmap:
     photo_size: Size
 
     def worst_place(self) -> tuple[float, float]:
-        """x and y, in shares of the aligned part's width and height."""
+        """Return x and y of the worst cell, in shares of the aligned part's width and height."""
         rows, columns = self.cells.shape[0] // len(self.to_photo), self.cells.shape[1]
         y, x = divmod(int(self.cells.argmax()), columns)
         return (x + 0.5) / columns, (y % rows + 0.5) / rows
@@ -77,12 +77,12 @@ class Heatmap:
 
 
 def defect_mask(residual_map: Array, threshold: float) -> Array:
-    """uint8: where a rejected part's map is over the threshold. It is never empty."""
+    """Return a uint8 mask, never empty, of where a rejected part's map is over the threshold."""
     return np.asarray(residual_map >= min(threshold, 0.99 * residual_map.max())).view(np.uint8)
 
 
 def regions_of(residual_map: Array, threshold: float) -> tuple[Region, ...]:
-    """A rejected part's defects, the worst first."""
+    """Find a rejected part's defect regions, the worst first."""
     rows = np.flatnonzero(defect_mask(residual_map.max(axis=1), threshold))
     band, top = residual_map[rows[0] : rows[-1] + 1], int(rows[0])
     mask, regions = defect_mask(band, threshold), []

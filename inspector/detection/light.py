@@ -1,4 +1,4 @@
-"""Is it the part or the conditions? Compares the part's residual with the background's."""
+"""Tells a change of the part from a change of conditions, by comparing part and background."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,8 @@ from inspector.photos import Array
 
 # From blue, green and red to brightness, red against blue, and green against the other two.
 TO_TONES = np.array([[1 / 3, -1 / 2, -1 / 3], [1 / 3, 0, 2 / 3], [1 / 3, 1 / 2, -1 / 3]])
-# The smallest changes, in log units, that ever count. Rows: level and two slopes. Columns: tones.
+# The smallest changes, in log units, that ever count. Rows: level and two gradients. Columns:
+# tones.
 PART_FLOOR = np.array([[0.12, 0.05, 0.05], [0.2, 0.1, 0.1], [0.2, 0.1, 0.1]])
 BACKGROUND_FLOOR = np.array(
     [[0.1, 0.05, 0.05]] + [[0.08, 0.05, 0.05]] * 2 + [[0.12, 0.08, 0.08]] * 3
@@ -23,7 +24,7 @@ PART_ROOM = 1.25  # passing this limit rejects a part, so it is wider than those
 
 @dataclass(frozen=True)
 class Light:
-    """What the comparison found. Excesses are 1 at the limit of what training showed."""
+    """How a photo's light differs from training. An excess is 1 at the limit of what it showed."""
 
     correction: Array  # (6, 3): the surface that the light has changed by; zero if it has not
     background: Array  # (6, 3): what is left of the background's change after that
@@ -35,7 +36,7 @@ class Light:
     background_excess: float | None  # None where there is no background
     debris_excess: float
     has_light_reference: bool  # whether the background can show the light at all
-    curved: bool = False  # a curve was undone first
+    curved: bool = False  # an exposure curve was undone first
 
     @property
     def tint_excess(self) -> float:
@@ -59,7 +60,7 @@ class Light:
 
 @dataclass(frozen=True)
 class LightLimits:
-    """What good photos showed, in tones."""
+    """The range of light that the good training photos showed, in tones (see `TO_TONES`)."""
 
     part: NormalRange
     background: NormalRange
@@ -112,7 +113,7 @@ class LightLimits:
         )
 
     def _share_shown(self, part: Array, offered: Array, parameters: LightParameters) -> float:
-        """How much of the background's change the part shows; 0 if it seems unchanged."""
+        """Return how much of the background's change the part shows; 0 if it seems unchanged."""
         part, offered = (part / self.tint).ravel(), (offered / self.tint).ravel()
         share = float(
             np.clip((part @ offered + 1e-2) / (offered @ offered + 1e-2), *parameters.share_shown)

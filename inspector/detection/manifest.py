@@ -19,7 +19,7 @@ EMBEDDINGS = "sketches.npy"  # of the training photos, in the order of their ids
 class Manifest:
     files: dict[str, str]  # the SHA-256 of each, by name
     parameters: Parameters
-    photo_pixels: float  # the median number in a training photo
+    photo_pixels: float  # the median pixel count of the training photos
 
     @classmethod
     def of_folder(cls, folder: Path, parameters: Parameters, photo_pixels: float) -> "Manifest":
@@ -30,7 +30,7 @@ class Manifest:
 
     @classmethod
     def from_json(cls, text: str) -> "Manifest":
-        """A parameter that is missing is a ValueError. Today's default never stands in for it."""
+        """Parse a manifest. A missing parameter is a ValueError, and never gets today's default."""
         stored = msgspec.json.decode(text)
         manifest = msgspec.convert(stored, cls)
         if missing := _names(asdict(Parameters())) - _names(stored["parameters"]):
@@ -38,7 +38,7 @@ class Manifest:
         return manifest
 
     def damaged_files(self, folder: Path) -> list[str]:
-        """The names of the files that are missing, or are not as they were trained."""
+        """List the files that are missing, or have changed since training."""
         found = _checksums(folder)
         return [name for name, checksum in self.files.items() if found.get(name) != checksum]
 

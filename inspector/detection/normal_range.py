@@ -21,7 +21,7 @@ class NormalRange:
 
     @classmethod
     def of(cls, values: ArrayLike, floor: Array | float, room: float = 1) -> "NormalRange":
-        """From one measurement per good photo. No limit is tighter than `floor`."""
+        """Estimate the range from one measurement per good photo. No limit is under `floor`."""
         values = np.asarray(values)
         # A black frame among the good photos must not widen the limits until anything passes.
         distance = np.abs(values - np.median(values, axis=0))
@@ -33,6 +33,6 @@ class NormalRange:
         return cls(np.asarray(centre), np.asarray(np.maximum(limit, floor)))
 
     def excess(self, value: Array | float) -> Array:
-        """The signed distance from the centre, where 1 is the limit."""
+        """Return the signed distance from the centre, where 1 is the limit."""
         excess: Array = (value - self.centre) / self.limit
         return excess

@@ -18,7 +18,7 @@ class MaskParameters:
 
 @dataclass(frozen=True)
 class ResidualParameters:
-    """For the scene autoencoder's residual."""
+    """Parameters for measuring the scene autoencoder's residual."""
 
     blur: float = 1.0  # thumbnail pixels; the reconstruction has no fine detail to compare
     shadow: int = 3  # thumbnail pixels around the part that belong to neither side
@@ -26,7 +26,8 @@ class ResidualParameters:
     clipped: float = 250.0  # and above which it does not
     fewest_pixels: int = 24  # on each side
     most_pixels: int = 1200  # fitted on each side; more only costs time
-    # Ridge penalties on the six terms of a surface. They hold at 0 what the pixels cannot fix.
+    # Ridge penalties on the six terms of a surface. They hold at 0 what the pixels cannot
+    # determine.
     ridge: tuple[float, ...] = (0, 1e-4, 1e-4, 2e-3, 2e-3, 2e-3)
 
 
@@ -53,7 +54,7 @@ class PoseParameters:
     clearly_better: float = 0.5  # of the upright mismatch, before an upright part counts as turned
     iterations: int = 12  # of the ECC refinement
     tolerance: float = 2e-4  # likewise
-    silhouette: float = 0.3  # the weight of the bare outline, beside a mean contrast of 1
+    silhouette: float = 0.3  # the weight of the bare outline, relative to a mean contrast of 1
     largest_zoom: float = 1.07  # more is not a moved camera but a part of the wrong size
     largest_refinement: float = 0.3  # radians, and shares of the template's radius
 
@@ -74,7 +75,7 @@ class ScoreParameters:
     blur: float = 0.5  # cells
     median_discount: float = 0.6  # of the part's median residual, which is subtracted
     worst_cells: int = 3  # whose mean is the score
-    local_cause: float = 0.5  # of the colour's score; a local defect that scores so is the cause
+    local_cause: float = 0.5  # of the colour's score; a local defect this high is the cause
     wrong_count: float = 1.6  # of the first threshold: the score for too few or too many parts
 
 
@@ -88,7 +89,7 @@ class IgnoreParameters:
 
 @dataclass(frozen=True)
 class RecaptureParameters:
-    same_shape: float = 0.02  # the relative difference in aspect ratio that is still the same view
+    same_shape: float = 0.02  # the relative difference in aspect ratio that is still the same shape
     smallest_scale: float = 0.45  # of the trained resolution, or of the one that is used if lower
     featureless: float = 0.1  # of a low contrast in training
     nearly_black: float = 12  # grey levels

@@ -12,7 +12,7 @@ from inspector.photos import Array, size_of
 
 
 def relief(seen: Array, mask: Array, has_background: bool, silhouette: float) -> Array:
-    """The picture that is matched. `seen` is under the trained light, on the trained belt."""
+    """Make the contrast picture to match. `seen` must have the trained light and background."""
     grey = np.sqrt(cv2.cvtColor(seen, cv2.COLOR_BGR2GRAY))
     if not has_background:
         grey /= grey.mean() + 1e-3
@@ -63,7 +63,7 @@ class Template:
     def mismatch(
         self, relief: Array, centre: tuple[float, float], parameters: PoseParameters
     ) -> Array:
-        """The squared difference from the template at each sampled turn about `centre`."""
+        """Return the squared difference from the template at each sampled angle about `centre`."""
         if parameters not in self._own_rings:
             self._own_rings[parameters] = self._rings(self.relief, self.centre, parameters)
         rings, own = self._rings(relief, centre, parameters), self._own_rings[parameters]
@@ -101,7 +101,7 @@ class Template:
     def _refine(
         self, relief: Array, start: Array, parameters: PoseParameters
     ) -> tuple[float, Array]:
-        """The correlation and the best pose near `start`; `start` itself if there is none."""
+        """Refine `start`. Return the correlation and the pose, or -1 and `start` on failure."""
         stop = (
             cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS,
             parameters.iterations,

@@ -35,7 +35,7 @@ class SceneSetup:
 
     @property
     def tiles(self) -> int:
-        """Loose parts of one shape are aligned one by one, and stacked into one crop."""
+        """The number of tiles in the crop: one for each loose part, as each is aligned alone."""
         return 1 if self.template is None else self.parts
 
     @property
@@ -44,14 +44,14 @@ class SceneSetup:
         return self.crop_area.grid[0], self.crop_area.grid[1] * self.tiles
 
     def reduce(self, photo: Array) -> Array:
-        """The photo, with no more pixels than its thumbnail and its crop can use."""
+        """Shrink the photo to the resolution that its thumbnail and its crop can use."""
         finest = rescale(self.thumbnail_size, size_of(photo)) @ self.crop_area.to_template
         return reduced(
             photo, finest / self.parameters.pose.largest_zoom, self.parameters.crop.oversampling
         )
 
     def placements(self, poses: Sequence[Array], size: Size) -> tuple[Array, ...]:
-        """For each tile, from its cells to the pixels of a picture of the frame at `size`."""
+        """Return, for each tile, the matrix from its cells to the frame's pixels at `size`."""
         from_cells = self.crop_area.to_template @ rescale(self.crop_area.grid, self.crop_area.size)
         return tuple(rescale(self.thumbnail_size, size) @ pose @ from_cells for pose in poses)
 
@@ -176,7 +176,7 @@ def preprocess(network: Network, setup: SceneSetup, photo: Array) -> AlignedCrop
 def _tile(
     setup: SceneSetup, illumination: Illumination, part: Array, photo: Array
 ) -> tuple[Array, Array, Array]:
-    """One part's pose, crop and weight."""
+    """Align and crop one part. Return its pose, its crop and the weights of its cells."""
     small, crop_area, pose = setup.thumbnail_size, setup.crop_area, np.eye(3)
     tuned = setup.parameters
     if setup.template is not None:
@@ -205,9 +205,10 @@ def _tile(
 def _restore(
     crop: Array, illumination: Illumination, rim: Array, to_thumbnail: Array, tuned: CropParameters
 ) -> Array:
-    """Undo the light, and fade the belt into the background as it was trained.
+    """Undo the change of light, and replace the belt with the background as it was trained.
 
-    Beyond the rim all of it goes. On the rim, only marks that the belt also shows elsewhere do.
+    Beyond the rim, all of the belt is replaced. On the rim, only marks that the belt also shows
+    elsewhere are.
     """
     covers = cv2.merge([cv2.GaussianBlur(grow(rim, 1), (5, 5), 1), illumination.scene.mask, rim])
     fields = (

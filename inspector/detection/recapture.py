@@ -34,7 +34,7 @@ def is_blank(level: float, contrast: float, tuned: RecaptureParameters) -> bool:
 def no_part_reason(
     framing: Framing, limits: FramingLimits, tuned: RecaptureParameters
 ) -> Reason | None:
-    """Why the photo shows no part, if it shows none."""
+    """Return the reason if the photo shows no part, or else None."""
     level, contrast = framing.level, framing.contrast
     if contrast < tuned.featureless * limits.low_contrast or is_blank(level, contrast, tuned):
         if level > tuned.nearly_white:

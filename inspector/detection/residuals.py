@@ -20,27 +20,27 @@ THIRDS = np.full(3, 1 / 3, np.float32)  # a product with it is the mean of the c
 
 @cache
 def _terms(size: Size) -> Array:
-    """(H * W, 6): 1, x, y and their products, with x and y from -1 to 1 across the frame."""
+    """Return the terms (H * W, 6): 1, x, y and their products. x and y run from -1 to 1."""
     x, y = np.meshgrid(*(np.linspace(-1, 1, side, dtype=np.float32) for side in size))
     terms = [np.ones_like(x), x, y, x * x - 1 / 3, x * y, y * y - 1 / 3]
     return np.stack(terms, axis=-1).reshape(-1, SURFACE_TERMS)
 
 
 def gain_of(surface: Array, size: Size) -> Array:
-    """(H, W, 3): the factor on each pixel that a fitted surface (6, 3) stands for."""
+    """Turn a fitted surface (6, 3) into the gain on each pixel (H, W, 3)."""
     logs = np.clip(_terms(size) @ surface.astype(np.float32), -3, 3)
     gain: Array = np.exp(logs).reshape(size[1], size[0], 3)
     return gain
 
 
 def _middle(values: Array) -> Array:
-    """The upper median along the last axis, in a third of the time of numpy's."""
+    """Return the upper median along the last axis, in a third of the time of `np.median`."""
     half = values.shape[-1] // 2
     return np.partition(values, half)[..., half]
 
 
 def _solve(terms: Array, values: Array, weights: Array, ridge: tuple[float, ...]) -> Array:
-    """Weighted least squares, with a ridge penalty."""
+    """Solve weighted least squares with a ridge penalty."""
     weighted = terms * (weights / weights.sum())
     penalty = np.diag(np.array(ridge[: len(terms)], np.float32))
     return np.linalg.solve(weighted @ terms.T + penalty, weighted @ values.T)
@@ -49,7 +49,10 @@ def _solve(terms: Array, values: Array, weights: Array, ridge: tuple[float, ...]
 def _fit(
     terms: Array, seen: Array, expected: Array, parameters: ResidualParameters
 ) -> tuple[Array, Array]:
-    """Coefficients (terms, 3) that defects and debris do not pull, and each pixel's weight."""
+    """Fit log(seen / expected), robust to defects and debris.
+
+    Return the coefficients (terms, 3) and each pixel's weight.
+    """
     logs = np.log(np.maximum(seen, 0.25) / np.maximum(expected, 0.25))
     # The ratio of two dark values is mostly rounding, and a clipped value hides its rise.
     level = THIRDS @ expected
@@ -72,7 +75,7 @@ def _pixels(mask: Array, most: int) -> Array:
 
 @dataclass(frozen=True)
 class Residuals:
-    part: Array  # (3, 3): level, slope in x and slope in y about the part's centre, per channel
+    part: Array  # (3, 3): level, x and y gradients about the part's centre, per channel
     background: Array | None  # (6, 3): a smooth surface; None where no background is in view
     onto_part: Array  # (3, 6): turns a surface into the plane that it makes on the part
     background_follows_light: bool  # False where it is pure black, clipped or absent
@@ -85,7 +88,7 @@ def measure(scene: Scene, parameters: ResidualParameters) -> Residuals:
     pictures = [cv2.GaussianBlur(p, (5, 5), parameters.blur) for p in (scene.seen, scene.expected)]
 
     def at(pixels: Array) -> list[Array]:
-        """The terms, the seen and the expected values. A column for each pixel is fastest."""
+        """Return the terms, seen and expected values, with a column per pixel (the fastest way)."""
         tables = _terms(size), *(picture.reshape(-1, 3) for picture in pictures)
         return [np.ascontiguousarray(table.take(pixels, axis=0).T) for table in tables]
 
@@ -115,6 +118,6 @@ def measure(scene: Scene, parameters: ResidualParameters) -> Residuals:
 
 def _debris(seen: Array, expected: Array, clear: Array) -> float:
     marks = cv2.transform(cv2.absdiff(np.sqrt(seen), np.sqrt(expected)), THIRDS[None])
-    # What is left of a mark after an opening is broad, like a shadow; debris is what goes.
+    # A top-hat filter keeps small marks, which are debris, and drops broad ones such as shadows.
     marks = cv2.morphologyEx(marks, cv2.MORPH_TOPHAT, np.ones((11, 11), np.uint8))
     return float((marks * clear).max())

@@ -36,10 +36,10 @@ def _core() -> Any:
 
 
 class Network:
-    """One picture or feature grid in; the batch axis is added and removed here."""
+    """A compiled network. It takes one picture or feature grid, and handles the batch axis."""
 
     def __init__(self, file: Path, exact: bool = False, cores: Cores = "all") -> None:
-        """`exact` keeps float32 on processors that would otherwise use 16 bits."""
+        """Compile the network. `exact` keeps float32 on processors that would use 16 bits."""
         config = CONFIGS[cores] | {"ENABLE_CPU_PINNING": False}
         if exact:
             config["INFERENCE_PRECISION_HINT"] = "f32"
@@ -52,7 +52,7 @@ class Network:
             self._idle.put(self._compiled.create_infer_request())
 
     def __call__(self, values: Array) -> Array:
-        """The first output."""
+        """Run the network, and return its first output."""
         return self.outputs(values)[0]
 
     def outputs(self, values: Array) -> list[Array]:

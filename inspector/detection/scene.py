@@ -20,14 +20,14 @@ def thumbnail_size(photo_size: Size) -> Size:
 
 
 def thumbnail(photo: Array, size: Size) -> Array:
-    """float32, 0 to 255: a dark background shows the light only in fractions of a grey level."""
+    """Shrink the photo to float32 (0 to 255): on a dark belt, fractions of a grey level matter."""
     near = halve_towards(photo, (2 * size[0], 2 * size[1]))
     return cv2.resize(near.astype(np.float32), size, interpolation=cv2.INTER_AREA)
 
 
 @dataclass(frozen=True)
 class Scene:
-    """All at thumbnail size."""
+    """A photo's thumbnail, with its reconstruction and the part's mask at the same size."""
 
     seen: Array  # (H, W, 3), 0 to 255
     expected: Array  # the same scene under the trained lighting, on the trained background
@@ -35,7 +35,7 @@ class Scene:
 
 
 def pieces(mask: Array, expected: int, parameters: MaskParameters) -> list[Array]:
-    """One mask for each separate part. Parts that touch lightly are parted, up to `expected`."""
+    """Return one mask for each part. Parts that touch lightly are split, to reach `expected`."""
     solid = (mask > 0.5).view(np.uint8)
     plain = drop_specks(solid, parameters.piece)
     tries = chain(

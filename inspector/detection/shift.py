@@ -14,7 +14,7 @@ Cause = Literal["position", "lighting", "background", "focus"]
 Change = list[tuple[str, float]]  # directions, each with its size
 
 WORTH_SAYING = 0.4  # of the largest component of a change
-# The two directions of each component: the three tones, and then the two slopes.
+# The two directions of each component: the three tones, and then the two gradients.
 DIRECTIONS = (
     ("darker", "brighter"),
     ("bluer", "redder"),
@@ -31,15 +31,15 @@ class Shift:
 
 
 def shifts_of(light: Light, framing: Framing, limits: FramingLimits) -> tuple[Shift, ...]:
-    """The changes that go beyond what training showed, the main cause first."""
+    """Return the shifts that go beyond what training showed, the main cause first."""
     found = [*_of_light(light), _of_position(framing, limits), _of_focus(framing, limits)]
     return tuple(shift for excess, shift in sorted(found, key=lambda f: -f[0]) if excess > 1)
 
 
 def colour_change(plane: Array) -> Change:
-    """The one or two largest components of a change that is given as a level and two slopes."""
+    """Name the one or two largest components of a change, given as a level and two gradients."""
     level = plane[0] * (1, 2, 1)  # red against blue is twice its tone
-    logs = np.array([*level, 2 * plane[1, 0], 2 * plane[2, 0]])  # a slope spans two units
+    logs = np.array([*level, 2 * plane[1, 0], 2 * plane[2, 0]])  # a gradient spans two units
     change = []
     for index in np.argsort(-np.abs(logs))[:2]:
         log = logs[index]
@@ -50,7 +50,7 @@ def colour_change(plane: Array) -> Change:
 
 
 def _of_light(light: Light) -> list[tuple[float, Shift]]:
-    """Each possible shift of light or background, with its size as a multiple of its limit."""
+    """List each possible shift of light or background, with its size as a multiple of its limit."""
     # A crumb can be far beyond its limit, and still matter less than a change of the whole frame.
     debris = Shift("background", Reason.of("background_shift", case="debris"))
     found = [(light.debris_excess**0.5, debris)]

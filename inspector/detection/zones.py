@@ -31,7 +31,7 @@ class IgnoreRules:
 
 
 def to_cells(zone: Zone, placements: Sequence[Array], grid: Size) -> Array:
-    """The polygon in the cells of the tile that it was drawn on. `placements` lead to its photo."""
+    """Convert a zone to the cells of the tile it was drawn on, by its photo's `placements`."""
     polygons = [apply(np.linalg.inv(matrix), np.array(zone.points)) for matrix in placements]
     return min(polygons, key=lambda p: float(np.linalg.norm(p.mean(axis=0) / grid - 0.5)))
 
@@ -39,7 +39,7 @@ def to_cells(zone: Zone, placements: Sequence[Array], grid: Size) -> Array:
 def inspected_cells(
     ignored: Sequence[Array], grid: Size, tiles: int, parameters: IgnoreParameters
 ) -> Array:
-    """(rows, columns): 0 on the cells that see into an ignored polygon, and 1 elsewhere."""
+    """Return a mask (rows, columns): 0 on cells that see an ignored polygon, and 1 elsewhere."""
     fine = np.zeros((grid[1] * parameters.samples, grid[0] * parameters.samples), np.float32)
     fill(fine, [(polygon + 0.5) * parameters.samples - 0.5 for polygon in ignored], 1)
     covered = cv2.resize(grow(fine, parameters.spill), grid, interpolation=cv2.INTER_AREA)
@@ -47,7 +47,7 @@ def inspected_cells(
 
 
 def without_small(cells: Array, fewest: int, parameters: IgnoreParameters) -> Array:
-    """An area opening: each peak is lowered until it spans `fewest` connected cells."""
+    """Remove small defects by an area opening: lower each peak until it spans `fewest` cells."""
     if fewest <= 1:
         return cells
     highest = np.sort(cells, axis=None)[::-1][: 2 * fewest + parameters.levels_beyond]

@@ -1,4 +1,4 @@
-"""What a version's codes say: a map, neighbours, groups of rejects, and the kind of a defect."""
+"""Uses a version's codes for a 2D map, neighbours, groups of rejects, and the kind of a defect."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -24,7 +24,7 @@ FEWEST_FOR_NEIGHBOURHOODS = 12  # photos; fewer are mapped by their principal co
 
 @dataclass(frozen=True)
 class CodeLength:
-    """One point of the curve. The error and the variance are of good photos kept aside."""
+    """The results for one code length. The error and the variance are of validation photos."""
 
     length: int
     error: float
@@ -55,19 +55,19 @@ class Head:
     """A logistic regression from the frozen code to the kind of defect."""
 
     kinds: list[str]
-    on_codes: Rate  # right, cross-validated
+    on_codes: Rate  # accuracy, cross-validated
     on_pixels: Rate
-    chance: float  # of always naming the commonest kind
+    chance: float  # the accuracy of always naming the commonest kind
     model: Any = field(repr=False)
 
     @property
     def beats_chance(self) -> bool:
-        """With 95% confidence."""
+        """Whether the accuracy on codes is above chance, with 95% confidence."""
         wrong = Rate(self.on_codes.among - self.on_codes.count, self.on_codes.among)
         return 1 - wrong.at_most() > self.chance
 
     def suggest(self, code: Array) -> tuple[str, float] | None:
-        """The likeliest kind and its probability; None unless the head beats chance."""
+        """Return the likeliest kind and its probability; None unless the head beats chance."""
         if not self.beats_chance:
             return None
         (shares,) = self.model.predict_proba(code[None])
@@ -75,7 +75,7 @@ class Head:
 
 
 def contact_sheet(examples: Sequence[Array], points: Sequence[CodeLength]) -> Array:
-    """BGR bytes: a row for each example, and a headed column for the part and for each length."""
+    """Draw a BGR picture: a row for each example, and a column for the part and for each length."""
     size, columns = photos.size_of(points[0].examples[0]), []
     for heading, pictures in [("part", examples), *((str(p.length), p.examples) for p in points)]:
         head = np.full((24, size[0], 3), 255, np.uint8)
@@ -93,7 +93,7 @@ def cluster(codes: Array, count: int) -> Array:
 
 
 def purity(groups: Sequence[int] | Array, labels: Sequence[Any]) -> float | None:
-    """The share of labelled members that have their group's commonest label."""
+    """Return the share of labelled photos that have the most common label of their group."""
     pairs = Counter(
         (g, label) for g, label in zip(groups, labels, strict=True) if label is not None
     )
@@ -108,7 +108,7 @@ class CodeBook:
 
     @cached_property
     def map(self) -> Array:
-        """(photos, 2). Near points are alike; long distances mean little."""
+        """A 2D position for each photo. Near points are alike; long distances mean little."""
         from sklearn.decomposition import PCA
         from sklearn.manifold import TSNE
 
@@ -124,7 +124,7 @@ class CodeBook:
         return others[:count]
 
     def groups(self, count: int | None = None) -> Groups:
-        """Of the rejected photos. Without `count`, the number that sets them apart best."""
+        """Cluster the rejected photos. Without `count`, the silhouette score chooses how many."""
         from sklearn.metrics import silhouette_score
 
         rejected = [photo for photo in self.photos if photo.verdict in OUTLINED]

@@ -34,7 +34,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Ranked:
-    """Errors are at the threshold that rejects at most 5% of the holdout's good photos."""
+    """One version's results, at the threshold that rejects at most 5% of good holdout photos."""
 
     version: Version
     auroc: float

@@ -20,7 +20,7 @@ from inspector.storage.dataset import Photo
 from inspector.support.progress import OnProgress, map_with_progress
 
 OLD, NEW = "old", "new"
-MOST_SIMULATED = 20  # holdout photos of each side
+MOST_SIMULATED = 20  # good holdout photos, and as many defective ones
 MOST_SHOWN = 200  # the same, where the new conditions come as photos
 
 
@@ -35,7 +35,7 @@ def _knocked(photo: Array, _: Finding) -> Array:
 
 
 def _darker_belt(photo: Array, finding: Finding) -> Array:
-    """It fades in across the outline, since a hard edge there would draw a halo on the part."""
+    """Darken the belt. The change fades in at the outline, as a hard edge would draw a halo."""
     outlined = fill(np.zeros(photo.shape[:2], np.float32), finding.outline, 1)
     side = max(photo.shape) // 25 | 1
     part = np.clip(1.6 * cv2.blur(outlined, (side, side)) - 0.6, 0, 1)
@@ -85,12 +85,12 @@ class Experiment:
     trials: list[Trial]
 
     def members(self, good: bool, condition: str) -> list[Trial]:
-        """NEW stands for every condition but OLD."""
+        """List the good or defective trials of a condition. NEW means every condition but OLD."""
         own = [trial for trial in self.trials if trial.good == good]
         return [t for t in own if condition in (t.condition, OLD if t.condition == OLD else NEW)]
 
     def table(self) -> list[Summary]:
-        """The four sets, and then each simulated condition by itself."""
+        """Summarise the four sets, and then each simulated condition by itself."""
         sets = [(good, c) for c in (OLD, NEW, *CONDITIONS) for good in (True, False)]
         return [_summary(*key, trials) for key in sets if (trials := self.members(*key))]
 
@@ -138,7 +138,7 @@ def run(
 
 
 def _spread(labelled: Sequence[Photo], most: int) -> Iterator[Photo]:
-    """Up to `most` of each side, taken evenly so that every kind of defect has its share."""
+    """Yield up to `most` good and `most` defective photos, spread evenly over the defect kinds."""
     for good in (True, False):
         side = sorted(
             (p for p in labelled if (p.label == GOOD) == good), key=lambda p: str(p.label)

@@ -10,8 +10,8 @@ from inspector.evaluation.rates import Rate
 from inspector.settings import Goal
 from inspector.support.errors import InspectorError
 
-FEW = 30  # photos of one side; from there on, the holdout decides alone
-# What it takes to leave the first threshold, in holdout photos that are then judged rightly: more
+FEW = 30  # good or defective photos; with this many of each, the holdout decides alone
+# The cost of leaving the first threshold, in holdout errors that the move must remove: more
 # than one, and more again for each standard deviation of the validation photos' log scores.
 TO_MOVE, PER_DEVIATION = 1, 0.5
 FOLDS = 10
@@ -22,9 +22,10 @@ def are_few(ranks: Ranks) -> bool:
 
 
 def choose(ranks: Ranks, goal: Goal, first: float | None = None) -> float:
-    """The best threshold for the goal. A limit that the goal sets always holds on these photos.
+    """Return the best threshold for the goal. A limit that the goal sets holds on these photos.
 
-    With `first`, the threshold that the validation photos gave, no single photo decides the rest.
+    With `first`, the threshold from the validation photos, moving away from it has a cost. So no
+    single photo decides the result, except through the goal's limit.
     """
     good, defective = len(ranks.good), len(ranks.defective)
     if not good and goal.kind != "escapes":
@@ -64,7 +65,7 @@ def choose(ranks: Ranks, goal: Goal, first: float | None = None) -> float:
 
 
 def closest_to(ranks: Ranks, false_rejects: float, escapes: float) -> float:
-    """The threshold whose two error rates are nearest to these."""
+    """Return the threshold whose two error rates are nearest to these."""
     candidates = ranks.candidates()
     found = ranks.errors(candidates)
     apart = abs(found[0] / len(ranks.good) - false_rejects)
@@ -72,7 +73,7 @@ def closest_to(ranks: Ranks, false_rejects: float, escapes: float) -> float:
 
 
 def cross_validate(ranks: Ranks, pick: Callable[[Ranks], float]) -> tuple[Rate, Rate] | None:
-    """False rejects and escapes, each photo judged at a threshold that the others chose.
+    """Count false rejects and escapes, judging each fold at a threshold picked from the others.
 
     None where the photos are too few for that.
     """

@@ -12,9 +12,10 @@ BINS = 48
 
 @dataclass(frozen=True)
 class Histogram:
-    """Huge scores would squeeze the rest together, so they gather in the last bin.
+    """The counts of good and of defective photos in each score bin.
 
-    So do photos that cannot be judged.
+    Huge scores would squeeze the rest together, so they go into the last bin. So do photos that
+    cannot be judged.
     """
 
     edges: Array
@@ -23,7 +24,7 @@ class Histogram:
 
     @classmethod
     def of(cls, ranks: Ranks, *lines: float) -> "Histogram":
-        """The range holds every one of `lines`."""
+        """Bin the scores, over a range that includes every threshold in `lines`."""
         scores = np.r_[ranks.good, ranks.defective, lines]
         scores = scores[np.isfinite(scores)]
         high = 1.08 * max(min(scores.max(), 4 * np.median(scores)), *lines, 1)

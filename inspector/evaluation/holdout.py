@@ -1,4 +1,4 @@
-"""The scores of labelled photos, and what any threshold makes of them."""
+"""The scores of the holdout photos, and the errors that any threshold makes on them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Scored:
 
 @dataclass(frozen=True)
 class Report:
-    """The fields are described in docs/command-line.md."""
+    """How a threshold does on the holdout. The fields are described in docs/command-line.md."""
 
     threshold: float
     review_threshold: float | None
@@ -67,12 +67,12 @@ class Proposal:
     goal: Goal
     before: Report  # at the threshold in use
     after: Report
-    from_few: bool  # the validation photos had a say, because the holdout is small
+    from_few: bool  # the validation photos also counted, because the holdout is small
 
 
 class Holdout:
     def __init__(self, photos: Sequence[Scored], first_threshold: float | None = None) -> None:
-        """`first_threshold`, from the validation photos, steadies what few photos suggest."""
+        """Rank the photos. With few of them, suggestions stay near `first_threshold`."""
         self.photos = tuple(photos)
         self._ranks = np.array([p.score if p.judgeable else np.inf for p in photos], float)
         self._good = np.array([photo.is_good for photo in photos], bool)
@@ -108,18 +108,18 @@ class Holdout:
         )
 
     def suggest(self, goal: Goal) -> float:
-        """Of the thresholds that meet a limit on one error, the best for the other is chosen."""
+        """Return the best threshold for the goal: within its limit, the fewest other errors."""
         return goals.choose(self.ranks, goal, self.steadied_by)
 
     def propose(self, goal: Goal, threshold: float) -> Proposal:
-        """What the goal suggests, beside the threshold in use."""
+        """Compare the threshold that the goal suggests with the threshold in use."""
         after = self.report(self.suggest(goal))
         return Proposal(goal, self.report(threshold), after, self.steadied_by is not None)
 
     def cross_validated(self, threshold: float, goal: Goal | None) -> tuple[Rate, Rate] | None:
-        """False rejects and escapes on photos that had no say in the threshold.
+        """Estimate false rejects and escapes on photos that were not used to choose the threshold.
 
-        A line that was set by eye counts as aiming at the two error rates that it has.
+        For a threshold set by hand, each fold aims at the two error rates that it has now.
         """
         if goal:
             choose = partial(goals.choose, goal=goal, first=self.steadied_by)
@@ -129,15 +129,15 @@ class Holdout:
         return goals.cross_validate(self.ranks, lambda others: goals.closest_to(others, *aims))
 
     def escapes(self, threshold: float, most: int | None = None) -> list[Scored]:
-        """The lowest scores first."""
+        """List the defective photos that pass, the lowest scores first."""
         return self._chosen(~self._good & (self._ranks <= threshold), self._ranks, most)
 
     def false_rejects(self, threshold: float, most: int | None = None) -> list[Scored]:
-        """The highest scores first."""
+        """List the good photos that do not pass, the highest scores first."""
         return self._chosen(self._good & (self._ranks > threshold), -self._ranks, most)
 
     def nearest_misses(self, threshold: float, most: int | None = None) -> list[Scored]:
-        """Photos that are judged rightly, the closest to the threshold first."""
+        """List the photos that are judged correctly, the closest to the threshold first."""
         right = (self._good == (self._ranks <= threshold)) & np.isfinite(self._ranks)
         return self._chosen(right, np.abs(self._ranks - threshold), most)
 

@@ -65,7 +65,7 @@ def _has_labels_deeper(chains: Collection[Chain], known: Meanings) -> bool:
 def good_photos(
     sources: Iterable[str], good: Collection[str] | None, known: Meanings
 ) -> tuple[list[str], dict[str, int]]:
-    """The photos that may go into training, and the number left out of each other folder.
+    """Return the photos that may be used for training, and how many each other folder holds.
 
     Where folders seem to sort good parts from defective ones, `good` must name the good ones.
     """
@@ -94,10 +94,10 @@ def good_photos(
 
 
 def _names_in_doubt(folders: Mapping[Path, Chain], known: Meanings) -> list[str]:
-    """The names of folders that may hold defective parts, with the good ones beside them."""
+    """List the names of folders that may hold defective parts, and of the good ones beside them."""
     doubtful, beside = set(), defaultdict[Path, set[str]](set)
     for folder, (own, *below) in folders.items():
-        # A person has chosen the source itself, so only a plain name raises a doubt about it.
+        # A person has chosen the source itself, so we ask only if its whole name suggests defects.
         if known.is_defect(own) or key_of(own) in BAD_NAMES | PERHAPS_BAD:
             doubtful.add(own)
         doubtful |= set(filter(known.may_be_defect, below))

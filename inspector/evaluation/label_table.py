@@ -28,7 +28,7 @@ class Column:
     number: int  # from 1
     heading: str
     cells: Sequence[str]  # from the first row that names a photo
-    values: list[str]  # the different ones, on the rows that name a photo
+    values: list[str]  # the distinct values, on the rows that name a photo
 
     @property
     def name(self) -> str:
@@ -42,7 +42,7 @@ class Column:
 
 
 def names_in_table(file: Path, known: Meanings, column: str | None = None) -> Named:
-    """The name given to each photo. `column` is the heading or the number of the labels' column."""
+    """Read each photo's label name from a table. `column` is the labels' heading or number."""
     named, sources, finder = Named(""), [], _Finder(file.parent)
     for sheet in sheets.read(file):
         if any(names_photo(cell) for row in sheet.rows for cell in row):
@@ -56,7 +56,7 @@ def names_in_table(file: Path, known: Meanings, column: str | None = None) -> Na
 def _read_sheet(
     sheet: Sheet, known: Meanings, column: str | None, finder: "_Finder", named: Named
 ) -> str:
-    """Add the sheet's rows to `named`, and say where their labels stand."""
+    """Add the sheet's rows to `named`, and return a description of the labels' column."""
     first, paths, others = _columns(sheet)
     labels = _label_column(sheet, others, known, column)
     kinds = next((c for c in others if key_of(c.heading) in KIND_HEADINGS), labels)
@@ -79,7 +79,7 @@ def _read_sheet(
 
 
 def _columns(sheet: Sheet) -> tuple[int, Sequence[str], list[Column]]:
-    """The first row that names a photo; from there, the photos' column and the other columns."""
+    """Return the first row that names a photo, and from there the photo column and the others."""
     columns = list(zip_longest(*sheet.rows, fillvalue=""))
     counts = [sum(map(names_photo, column)) for column in columns]
     paths = columns[counts.index(max(counts))]
@@ -128,7 +128,7 @@ def _label_column(
 
 
 def _possible_columns(columns: Sequence[Column], known: Meanings) -> list[Column]:
-    """Every column that could hold the labels, where none is headed `label`."""
+    """List every column that could hold the labels, for a table with no `label` heading."""
 
     def has_labels(column: Column) -> bool:
         return any(map(known.may_be_label, column.values))

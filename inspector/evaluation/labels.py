@@ -1,4 +1,4 @@
-"""What people's names for good and defective parts mean. What is not known is asked."""
+"""Decides which label names mean a good or a defective part. A person is asked if unclear."""
 
 import re
 import unicodedata
@@ -41,20 +41,20 @@ CODE = re.compile(r"\d+|true|false|yes|no|y|n")  # means good in one table and b
 
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
-    """Names that differ only in letter case, spacing or how Unicode writes them are the same."""
+    """Normalise a name's letter case, spacing and Unicode form, so that names can be compared."""
     return unicodedata.normalize("NFKC", " ".join(name.split())).lower()
 
 
 @lru_cache(maxsize=4096)
 def key_of(name: str) -> str:
-    """A word without its dots, dashes and spaces. Signs and numbers, such as -1, stay whole."""
+    """Reduce a name to a key without dots, dashes and spaces. Signs and numbers (-1) stay whole."""
     name = plain(name)
     return re.sub(r"[\s._/-]+", "", name) if re.search(r"[^\W\d_]", name) else name
 
 
 @lru_cache(maxsize=4096)
 def _words_in(name: str) -> frozenset[str]:
-    """The name's key, its words, and its key without numbers."""
+    """Return the name's key, its words, and its key without numbers."""
     parts = *re.split(r"[\W\d_]+", plain(name)), re.sub(r"\d+", "", key_of(name))
     return frozenset((key_of(name), *parts))
 
@@ -96,7 +96,7 @@ class Meanings:
         return self.may_be_good(name) or self.may_be_defect(name)
 
     def label_of(self, name: str) -> str:
-        """The label for a name that a person has typed."""
+        """Return the label for a name that a person has typed."""
         if not plain(name):
             raise InspectorError("A label is good, or the name of a kind of defect.")
         if key_of(name) in PERHAPS_GOOD and not self.is_good(name):
@@ -109,9 +109,9 @@ class Meanings:
 
 @dataclass
 class Named:
-    """What a folder or a table calls each photo, before anything is made of the names."""
+    """The name that a folder or a table gives each photo, before it is turned into a label."""
 
-    source: str  # where the names stand, such as: the column "result"
+    source: str  # where the names come from, such as: the column "result"
     names: list[tuple[str, str, str]] = field(default_factory=list)  # file, name, kind of defect
     refused: dict[str, str] = field(default_factory=dict)  # the reason, by row
 

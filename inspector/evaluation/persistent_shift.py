@@ -21,7 +21,10 @@ class PersistentShift:
 
 
 def find(latest: Sequence[Row], version: int) -> PersistentShift | None:
-    """`latest` is newest first. Only `version` counts, as another knew other conditions."""
+    """Find a persistent shift in `latest`, which is newest first.
+
+    Only rows of `version` count, because another version was trained under other conditions.
+    """
     rows = [row for row in latest if row["version"] == version and row["score"] is not None]
     causes = Counter(cause for row in rows[:RECENT] for cause in row["shift"])
     for cause, count in causes.most_common(1):

@@ -11,18 +11,18 @@ MARGIN = 0.1  # of the last passing score: the most that a chosen threshold lies
 
 
 class Ranks:
-    """A photo that cannot be judged ranks as infinite, so it is rejected at every threshold."""
+    """Sorted good and defective scores. An unjudgeable photo is infinite, so always rejected."""
 
     def __init__(self, good: Array, defective: Array) -> None:
         self.good, self.defective = np.sort(good), np.sort(defective)
 
     def errors(self, threshold: Array | float) -> tuple[Array, Array]:
-        """The number of false rejects, and of escapes."""
+        """Count the false rejects and the escapes at a threshold, or at each of several."""
         good, defective = (s.searchsorted(threshold, "right") for s in (self.good, self.defective))
         return np.asarray(len(self.good) - good), np.asarray(defective)
 
     def candidates(self) -> Array:
-        """One threshold below all scores, and one a little above each."""
+        """Return the thresholds to try: one below all scores, and one a little above each."""
         scores = np.unique(np.r_[self.good, self.defective])
         scores = scores[np.isfinite(scores)]
         if not len(scores):
@@ -38,7 +38,7 @@ class Ranks:
         return float(np.mean(below) / 2 / len(self.good))
 
     def curves(self) -> tuple[Array, Array, Array]:
-        """False reject rate, recall and precision, from the lowest threshold to the highest.
+        """Return false reject rate, recall and precision, from the lowest threshold upwards.
 
         Each is NaN where it is undefined.
         """

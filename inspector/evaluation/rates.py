@@ -1,4 +1,4 @@
-"""What a count of errors among a few photos proves, and what it means on a line."""
+"""Confidence bounds for error rates, and what the rates mean on a production line."""
 
 import math
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Rate:
         return 1 - others.at_most(RISK / 2), self.at_most(RISK / 2)
 
     def at_most(self, risk: float = RISK) -> float:
-        """The exact one-sided bound."""
+        """Return the exact one-sided upper confidence bound of the rate."""
         from scipy.special import betaincinv  # slow to load, and inspecting never needs it
 
         if self.count == self.among:
@@ -32,13 +32,13 @@ class Rate:
 
 
 def needed_to_show(share: float) -> int:
-    """How many photos, with no error among them, show a rate under `share`."""
+    """Return how many photos, with no error among them, show a rate under `share`."""
     return math.ceil(math.log(RISK) / math.log1p(-share))
 
 
 @dataclass(frozen=True)
 class Projection:
-    """Among `PARTS` parts of a line. Each `most` is the upper end of the 95% interval."""
+    """Expected counts among `PARTS` parts. Each `most_*` is the upper end of the 95% interval."""
 
     defect_rate: float
     defective: float

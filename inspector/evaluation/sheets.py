@@ -54,7 +54,7 @@ def read(file: Path) -> list[Sheet]:
 
 
 def _workbook(file: Path, data: bytes) -> list[Sheet]:
-    """Its visible sheets, with the last result in the place of each formula."""
+    """Read a workbook's visible sheets. Each formula gives its last saved result."""
     import openpyxl  # slow to load
 
     sheets = []
@@ -100,7 +100,7 @@ def _other_encoding(name: str) -> InspectorError:
 
 
 def _rows(file: Path, text: str) -> list[list[str]]:
-    """With the separator that sets most photo files apart from their labels."""
+    """Split CSV text into rows, at the separator that best parts photo names from their labels."""
 
     def is_row(line: str, separator: str) -> bool:
         cells = line.split(separator)

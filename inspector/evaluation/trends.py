@@ -38,7 +38,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class Wear:
-    """The scores of passing parts climb steadily."""
+    """A steady rise in the scores of passing parts."""
 
     level: float  # now
     per_hour: float
@@ -83,7 +83,7 @@ def trends(rows: Rows, version: int) -> Trends:
 
 
 def _chart(rows: Rows, values: Array, group: int) -> Chart | None:
-    """A p chart of yes-or-no values, and otherwise a chart of means. The last group is whole."""
+    """Make a p chart of yes-or-no values, or else a chart of means. The last group is complete."""
     count, skipped = divmod(len(values), group)
     if count < 2:
         return None
@@ -106,7 +106,7 @@ def run_of_rejects(rows: Rows) -> int | None:
 
 
 def wear(rows: Rows, version: int, threshold: float) -> Wear | None:
-    """Looks at all the rows, then at their later half, and so on: wear may have begun lately."""
+    """Look for wear in all rows, then in their later half, and so on: it may have begun lately."""
     good = _passing(rows, version)
     hours, scores = np.array([_seconds(r) / 3600 for r in good]), np.array([r.score for r in good])
     while len(scores) >= FEWEST_FOR_WEAR:
@@ -118,7 +118,7 @@ def wear(rows: Rows, version: int, threshold: float) -> Wear | None:
 
 
 def _climbs_steadily(scores: Array, threshold: float) -> bool:
-    """From each quarter to the next, which one sudden step does not."""
+    """Whether the scores rise from each quarter to the next. One sudden step does not count."""
     quarters = np.array_split(scores, 4)
     steps = np.diff([quarter.mean() for quarter in quarters])
     error = np.mean([quarter.std(ddof=1) for quarter in quarters]) * np.sqrt(8 / len(scores))

@@ -1,4 +1,4 @@
-"""From a file's bytes to upright BGR pixels. A file is read rightly or refused with the cause."""
+"""Decodes a file's bytes to upright BGR pixels, or refuses the file and names the cause."""
 
 import io
 import logging
@@ -36,7 +36,7 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def decode(data: bytes) -> Array:
-    """(H, W, 3), uint8 or uint16. Transparency is ignored."""
+    """Decode a photo to BGR pixels (H, W, 3), uint8 or uint16. Transparency is ignored."""
     if not data:
         raise PhotoError("empty_file")
     header = check(io.BytesIO(data))
@@ -59,7 +59,7 @@ def decode(data: bytes) -> Array:
 
 
 def check(stream: IO[bytes]) -> Any:
-    """The header of a file that is within the limits. Nothing else is read."""
+    """Read only the header, and return it. Refuse a file that is beyond the size limits."""
     too_large = PhotoError("too_large", case="pixels", megapixels=MAX_MEGAPIXELS, side=MAX_SIDE)
     is_tiff = stream.read(4) in TIFF_STARTS
     stream.seek(0)
@@ -119,7 +119,7 @@ def _tiff_header(stream: IO[bytes]) -> tuple[Any, tuple[int, int]]:
 
 
 def _tiff(page: Any, length: int) -> Array:
-    """OpenCV garbles separate colour planes, and darkens by the transparency."""
+    """Decode a TIFF page. OpenCV would garble separate colour planes and darken by the alpha."""
     ends = np.add(page.dataoffsets, page.databytecounts)
     if ends.max() > length or not all(page.databytecounts):
         raise ValueError
@@ -150,7 +150,7 @@ def _require_whole_numbers(dtype: Any) -> None:
 
 
 def _stretched(pixels: Array, white: int) -> Array:
-    """With `white` at the top of their type's range."""
+    """Scale the pixels so that `white` becomes the largest value of their type."""
     top = np.iinfo(pixels.dtype).max
     if white == top:
         return pixels

@@ -42,7 +42,7 @@ def each_path(sources: PathLike | Iterable[PathLike]) -> list[str]:
 
 
 def find(sources: PathLike | Iterable[PathLike]) -> list[str]:
-    """Each file as given, and the photos anywhere under each folder, in name order."""
+    """List each given file, and the photos anywhere under each given folder, in name order."""
     found: list[str] = []
     for path in each_path(sources):
         if not os.path.isdir(path):
@@ -55,7 +55,7 @@ def find(sources: PathLike | Iterable[PathLike]) -> list[str]:
 
 
 def under(folder: PathLike) -> Iterator[str]:
-    """The photo files in a folder and its subfolders, without hidden ones."""
+    """Yield the photo files in a folder and its subfolders, without hidden ones."""
     try:
         yield from (entry.path for entry in entries_under(folder))
     except OSError as error:
@@ -65,9 +65,10 @@ def under(folder: PathLike) -> Iterator[str]:
 
 
 def entries_under(folder: PathLike, left_out: Sequence[str] = ()) -> Iterator[os.DirEntry[str]]:
-    """Links are followed, unless they lead in a circle or to a real path that is `left_out`.
+    """Yield the directory entries of the photos in a folder and its subfolders.
 
-    A link that leads nowhere and may have been a folder is listed, so that it gets an error.
+    Links are followed, unless they lead in a circle or to a real path that is `left_out`. A broken
+    link that may have been a folder is listed, so that it gets an error.
     """
     with os.scandir(folder) as listed:
         entries = sorted((e for e in listed if not is_clutter(e.name)), key=lambda e: e.name)
@@ -125,7 +126,7 @@ def read(path: PathLike) -> Array:
 
 @dataclass(frozen=True)
 class FileReference:
-    """A file as it was at one time. A camera may since have saved another photo under its name."""
+    """A file's path and checksum. A camera may since have saved another photo under its name."""
 
     file: str  # absolute
     digest: str
@@ -145,6 +146,6 @@ class FileReference:
 
 
 def write(path: Path, picture: Array) -> None:
-    """Save in the format that the suffix names."""
+    """Save the picture in the format that the suffix names."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(cv2.imencode(path.suffix, picture)[1].tobytes())

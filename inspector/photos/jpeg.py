@@ -17,7 +17,7 @@ MOST_SPARE = 8  # bytes that a camera may leave before a marker; damage leaves m
 
 
 def decode(data: bytes, cmyk: bool) -> NDArray[Any] | None:
-    """BGR pixels, or None for a whole file that needs another decoder. Damage is a ValueError."""
+    """Decode to BGR pixels. None if an intact file needs another decoder; ValueError if damaged."""
     segments, start = _header(data)
     scan, pixels = memoryview(data)[start : (end := picture_end(data))], None
     if not cmyk:
@@ -36,12 +36,12 @@ def decode(data: bytes, cmyk: bool) -> NDArray[Any] | None:
 
 
 def picture_end(data: bytes) -> int:
-    """The place after the end marker. Whatever follows it is no part of the picture."""
+    """Return the offset after the end marker. Whatever follows is not part of the picture."""
     return data.index(END, _header(data)[1]) + len(END)
 
 
 def _header(data: bytes) -> tuple[list[bytes], int]:
-    """The segments up to the first scan's own, without any bytes between them, and their end."""
+    """Return the segments up to the first scan header, without stray bytes, and where they end."""
     segments, place = list[bytes](), len(START)
     while not segments or segments[-1][1] != SCAN:
         if not (found := MARKER.search(data, place)):
@@ -56,7 +56,7 @@ def _is_sequential(segments: list[bytes]) -> bool:
 
 
 def _tidied(segments: list[bytes]) -> list[bytes]:
-    """With the usual values in two fields that cameras get wrong and decoders ignore."""
+    """Put the usual values into two header fields that cameras get wrong and decoders ignore."""
     *others, scan = segments
     others = [s[:9] + b"\1" + s[10:] if (s[1], s[4:9]) == (JFIF, b"JFIF\0") else s for s in others]
     return [*others, scan[:-3] + bytes([0, 63, 0]) if _is_sequential(segments) else scan]

@@ -1,4 +1,4 @@
-"""Brings pixels to a size and a bit depth."""
+"""Changes the size and the bit depth of pictures."""
 
 import cv2
 import numpy as np
@@ -12,7 +12,7 @@ WHITES = (1023, 4095, 16383, 65535)  # of the bit depths that cameras store in 1
 
 
 def white_level(photo: Array) -> int:
-    """The largest value of the shallowest usual bit depth that holds the photo."""
+    """Return the white level of the smallest usual bit depth that holds the photo's values."""
     if photo.dtype == np.uint8:
         return 255
     peak = int(photo.max())
@@ -20,7 +20,7 @@ def white_level(photo: Array) -> int:
 
 
 def likeliest_white(photo: Array, usual_level: float) -> int:
-    """For 16 bits where training had 8: the depth that holds it and gives the usual brightness."""
+    """Guess a 16-bit photo's white level from the usual brightness, where training had 8 bits."""
     if photo.dtype == np.uint8:
         return 255
     level, lowest = float(photo[::8, ::8].mean()) + 1, white_level(photo)
@@ -29,7 +29,7 @@ def likeliest_white(photo: Array, usual_level: float) -> int:
 
 
 def to_bytes(photo: Array, white: int) -> Array:
-    """The photo as uint8. Values that do not fit under `white` are on the full 16-bit scale."""
+    """Convert the photo to uint8. If it has values above `white`, use the full 16-bit scale."""
     if photo.dtype == np.uint8:
         return photo
     return cv2.convertScaleAbs(photo, alpha=255 / (white if photo.max() <= white else 65535))
@@ -57,11 +57,11 @@ def resize(picture: Array, size: Size) -> Array:
 
 
 def limited(size: Size, longest: int) -> Size:
-    """The size, scaled down if a side is longer than `longest`."""
+    """Return the size, scaled down if a side is longer than `longest`."""
     scale = min(1, longest / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
 def for_display(photo: Array, longest: int = 4096) -> Array:
-    """BGR bytes for people to look at."""
+    """Convert the photo to BGR bytes for display, with no side longer than `longest`."""
     return resize(to_bytes(photo, white_level(photo)), limited(size_of(photo), longest))

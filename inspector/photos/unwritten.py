@@ -1,4 +1,4 @@
-"""Finds the end of an uncompressed file that was given its size and then never filled."""
+"""Detects an uncompressed file that has its full size, but whose end is still unwritten zeros."""
 
 from dataclasses import dataclass
 from typing import Any

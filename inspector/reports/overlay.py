@@ -1,4 +1,4 @@
-"""The one colour scale for residual maps. Tied to the threshold, it leaves good parts calm."""
+"""The colour scale of all heatmaps. It follows the threshold, so good parts get little colour."""
 
 import cv2
 import numpy as np
@@ -27,13 +27,13 @@ SCALE = np.stack(
 
 
 def colours(residual_map: Array, threshold: float) -> Array:
-    """RGBA bytes (H, W, 4). Without their opacity, they show calm places too, in dark blue."""
+    """Colour the map as RGBA bytes (H, W, 4). Without the alpha, low residuals are dark blue."""
     steps = cv2.convertScaleAbs(residual_map, alpha=255 / HOTTEST / max(threshold, 1e-3))
     return cv2.LUT(cv2.merge([steps] * 4), SCALE[None])
 
 
 def defect_outlines(residual_map: Array, threshold: float) -> list[Array]:
-    """Polygons (N, 2) around a rejected part's defects."""
+    """Return polygons (N, 2) around a rejected part's defects."""
     mask = defect_mask(residual_map, threshold)
     contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return [contour.reshape(-1, 2) for contour in contours]
@@ -51,7 +51,7 @@ def laid_over(photo: Array, residual_map: Array, threshold: float) -> Array:
 
 
 def heatmap(photo: Array, result: Result) -> Array:
-    """The photo (BGR bytes) with its residual laid over it."""
+    """Draw the result's heatmap over the photo (BGR bytes)."""
     if result.finding is None or result.finding.recapture_reason:  # such a map would mislead
         return photo
     residual_map = result.finding.heatmap.render(size_of(photo))

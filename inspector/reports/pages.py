@@ -37,7 +37,7 @@ def gallery(title: str, cards: Sequence[Card], on_progress: OnProgress) -> dict[
 
 
 def _drawn(card: Card) -> tuple[str | None, str, str]:
-    """The picture in base 64, the caption and the reason."""
+    """Draw a card. Return its picture in base64, its caption and its reason."""
     try:
         photo, result = card.read()
     except InspectorError as error:

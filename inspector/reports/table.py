@@ -22,7 +22,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 @contextmanager
 def csv_file(path: PathLike, *more_columns: str) -> Iterator[Callable[[Mapping[str, Any]], None]]:
-    """Gives a function that appends one row."""
+    """Open a CSV file, write its header, and yield a function that appends one row."""
     # The byte-order mark tells Excel that the text is UTF-8.
     with (
         writing(path, "result table"),

@@ -12,7 +12,7 @@ GoalKind = Literal["balanced", "false_rejects", "escapes", "f1", "cost"]
 
 @dataclass(frozen=True)
 class Goal:
-    """What a threshold is chosen for. Unlike the number, it carries from version to version."""
+    """What a threshold is chosen for. Unlike the threshold, it carries over to the next version."""
 
     kind: GoalKind = "balanced"
     # For false_rejects and escapes, the largest fraction. For cost, the number of false rejects

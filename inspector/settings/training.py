@@ -39,7 +39,7 @@ class Settings:
         return self.options[option]
 
     def changed(self, model: str | None = None, **options: Any) -> "Settings":
-        """Another model starts from its own defaults."""
+        """Return a copy with these changes. Another model starts from its own default options."""
         kept = self.options if model in (None, self.model) else {}
         return replace(self, model=model or self.model, options=kept | options)
 

@@ -1,4 +1,4 @@
-"""A project as one ZIP file, and back. What is unpacked is data only, and stays in its folder."""
+"""Exports and imports a project as one ZIP file. An import is data only, kept in its folder."""
 
 import re
 import shutil
@@ -22,11 +22,11 @@ MEMBER = re.compile(
     rf"{re.escape(database.FILE)}|{PHOTOS}/[0-9a-f]{{64}}(\.[a-z]+)?|{KEPT}/[0-9]+(\.[a-z]+)?"
     rf"|{VERSIONS}/[0-9]+/[A-Za-z0-9_-][A-Za-z0-9_.-]*"
 )
-MOST_SHRINKING = 500  # times; nothing that we pack gets smaller than that
+MOST_SHRINKING = 500  # the largest compression ratio; nothing that we pack shrinks more
 
 
 def pack(records: Database, file: Path, on_progress: OnProgress) -> None:
-    """Inspections may go on meanwhile. The records are those of one moment."""
+    """Export the project as a ZIP file. Inspections may go on, as the database is a snapshot."""
     project = records.folder
     with (
         _scratch(records) as temporary,
@@ -49,12 +49,12 @@ def pack(records: Database, file: Path, on_progress: OnProgress) -> None:
                     packed = zipfile.ZIP_DEFLATED if name.endswith(".json") else zipfile.ZIP_STORED
                     archive.write(project / name, name, packed)
                 except FileNotFoundError as error:
-                    if not name.startswith(KEPT):  # the disk budget may just have taken that one
+                    if not name.startswith(KEPT):  # the disk budget may just have deleted it
                         raise InspectorError(f"{project / name} is missing; restore it.") from error
 
 
 def _version_files(sql: sqlite3.Connection) -> list[str]:
-    """The files that the manifests list, as paths inside the project."""
+    """Return the files that the manifests list, as paths inside the project."""
     numbers = (version.number for version in versions.every(sql))
     return [f"{VERSIONS}/{n}/{name}" for n in numbers for name in versions.manifest(sql, n).files]
 
@@ -68,7 +68,7 @@ def _plain_names(names: list[str]) -> list[str]:
 
 @contextmanager
 def _scratch(records: Database) -> Iterator[Path]:
-    """If possible inside the project, whose next opening finds what a killed export has left."""
+    """Yield a temporary folder, in the project if possible, where a killed export is cleaned up."""
     with ExitStack() as stack:
         try:
             folder = stack.enter_context(workspace(records, "work-export"))
@@ -78,7 +78,7 @@ def _scratch(records: Database) -> Iterator[Path]:
 
 
 def unpack(file: Path, folder: Path, on_progress: OnProgress) -> None:
-    """`folder` appears whole or not at all."""
+    """Import an exported project into `folder`, which appears complete or not at all."""
     folder = folder.absolute()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InspectorError(f"{folder} holds other files; choose a new or empty folder.")

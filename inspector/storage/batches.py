@@ -17,7 +17,7 @@ class Batch:
 
 
 def every(sql: Connection) -> list[Batch]:
-    """Those that hold photos, oldest first."""
+    """List the batches that hold photos, oldest first."""
     rows = sql.execute(
         "SELECT batches.name, added, included, count(*) FROM batches "
         "JOIN photos ON batch = batches.id GROUP BY batches.id ORDER BY batches.id"
@@ -32,7 +32,7 @@ def unused_name(sql: Connection, wish: str) -> str:
 
 
 def open_batch(sql: Connection, name: str) -> int:
-    """The id of the batch with this name, which is made if it is new."""
+    """Return the id of the batch with this name, and create the batch if it is new."""
     _drop_empty(sql)
     ((key,),) = sql.execute(
         "INSERT INTO batches (name, added) VALUES (?, ?) "

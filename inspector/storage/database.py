@@ -31,7 +31,7 @@ def now() -> str:
 
 
 def as_text(name: str) -> str:
-    """Names may hold bytes that are no text, and SQLite refuses those."""
+    """Replace the characters that are not valid Unicode, because SQLite refuses them."""
     return name.encode(errors="replace").decode()
 
 
@@ -47,13 +47,13 @@ def cannot_change(folder: Path, error: OSError) -> InspectorError:
 
 
 def require_plain_data(sql: sqlite3.Connection) -> None:
-    """Records from elsewhere must hold no trigger or view, which would run as code."""
+    """Refuse a database with a trigger or an SQL view, which could run someone else's code."""
     if sql.execute("SELECT 1 FROM sqlite_master WHERE type IN ('trigger', 'view')").fetchall():
         raise InspectorError("Its records hold code.")
 
 
 class Database:
-    """Each use has its own connection, so threads and other programs can share a project."""
+    """A project's database. Each use has its own connection, so threads and programs share it."""
 
     def __init__(self, folder: Path) -> None:
         """Open the records, and bring those of an older format up to date."""
@@ -109,7 +109,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """One transaction: all of it is kept, or none."""
+        """Yield a connection in one transaction: all of its changes are saved, or none."""
         if self._file.parent != self.folder:  # a change to the temporary copy would be lost
             raise cannot_change(self.folder, OSError(errno.EROFS, ""))
         with _transaction(self.folder, self._file) as sql:
@@ -121,7 +121,7 @@ class Database:
             migrations.migrate(sql, self.folder)
 
     def _temporary_copy(self) -> Path:
-        """Read from a copy of the records from now on. It goes with this object."""
+        """Switch to reading a temporary copy of the database, which is deleted with this object."""
         temporary = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         weakref.finalize(self, temporary.cleanup)
         copy = Path(temporary.name, FILE)

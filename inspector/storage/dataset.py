@@ -54,7 +54,7 @@ class ImportSummary:
 
 
 def every(sql: Connection, project: Path) -> dict[str, Photo]:
-    """By id, oldest first. Photos that were removed have neither label nor batch."""
+    """Return all photos by id, oldest first. Removed photos have neither label nor batch."""
     rows = sql.execute(
         "SELECT photos.id, file, photos.name, width, height, white, label, batches.name "
         "FROM photos LEFT JOIN batches ON batch = batches.id ORDER BY photos.rowid"
@@ -67,7 +67,7 @@ def every(sql: Connection, project: Path) -> dict[str, Photo]:
 
 
 def labels(sql: Connection) -> set[str]:
-    """The labels in the holdout."""
+    """Return the labels that occur in the holdout."""
     return {label for (label,) in sql.execute("SELECT DISTINCT label FROM photos") if label}
 
 
@@ -78,7 +78,10 @@ def in_versions(sql: Connection) -> set[str]:
 def copy_in(
     labels: Mapping[Source, str | None], workspace: Path, on_progress: OnProgress
 ) -> dict[Source, Photo | str]:
-    """Each file as a photo in the workspace, or why it is none. No label asks for training."""
+    """Copy each file into the workspace, and return its photo or why it was refused.
+
+    A file without a label is meant for training.
+    """
 
     def copy(source: Source) -> Photo | str:
         try:
@@ -96,7 +99,7 @@ def admit(
     copies: Mapping[Source, Photo | str],
     may_change_role: Container[str | None] = (),
 ) -> ImportSummary:
-    """Decide which of the copies are new, and may have the role that they ask for."""
+    """Sort the copies into added, duplicate and refused, by their role (training or holdout)."""
     summary, known, trained_on = ImportSummary(), every(sql, project), in_versions(sql)
     offered: dict[str, list[tuple[str, Photo]]] = {}
     for source, copy in copies.items():
@@ -139,7 +142,7 @@ def _copy(source: str | FileReference, label: str | None, workspace: Path) -> Ph
     digest.update(pixels.data)
     suffix = path.suffix.lower()
     file = workspace / (digest.hexdigest() + (suffix if suffix in photos.SUFFIXES else ""))
-    with suppress(FileExistsError), file.open("xb") as stream:  # a twin may be being written
+    with suppress(FileExistsError), file.open("xb") as stream:  # a duplicate may be writing it
         stream.write(data)
     size, white = photos.size_of(pixels), photos.white_level(pixels)
     return Photo(

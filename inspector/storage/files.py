@@ -16,7 +16,7 @@ from inspector.storage.held import when_released
 from inspector.support.errors import InspectorError
 
 PHOTOS, VERSIONS, KEPT = "photos", "versions", "kept"
-# For each folder, the names in it that a record stands behind.
+# For each folder, the query for the names in it that the database records.
 RECORDED = {
     PHOTOS: "SELECT file FROM photos",
     VERSIONS: "SELECT CAST(number AS TEXT) FROM versions",
@@ -29,19 +29,20 @@ WORKSPACES: dict[Workspace, tuple[float, str]] = {
     "work-review": (30, "A large review"),
     "work-export": (1.5, "An export"),
 }
-# In a workspace: what has left it, in case its record never follows; and a draft elsewhere.
+# Notes in a workspace, for cleaning up after a crash: the files that were moved out of it, and the
+# path of a draft file elsewhere.
 MOVED, DRAFTED = "moved.txt", "drafted.txt"
 DRAFT_SUFFIX = ".part"
 
 
 @contextmanager
 def workspace(records: Database, name: Workspace = "work") -> Iterator[Path]:
-    """An empty folder inside the project for one job at a time. What stays in it is deleted."""
+    """Yield an empty folder in the project, for one job at a time. Leftovers are deleted."""
     project, (patience, job) = records.folder, WORKSPACES[name]
     try:
         with filelock.FileLock(project / f"{name}.lock", timeout=patience):
             _sweep(records, name)
-            # A new name, because a file that another program holds may have outlived the sweep.
+            # A new name, because a file that another program holds may have survived the clean-up.
             (folder := project / name / secrets.token_hex(4)).mkdir(parents=True)
             try:
                 yield folder
@@ -91,7 +92,7 @@ def is_owned(name: str) -> bool:
 
 
 def discard(project: Path, keep_folder: bool) -> None:
-    """Take away a project in which nothing has been stored, and leave any other alone."""
+    """Delete the project if nothing has been stored in it."""
     empty = {database.FILE, PHOTOS, VERSIONS, *(f"{name}.lock" for name in WORKSPACES)}
     with suppress(OSError):
         if {path.name for path in project.rglob("*")} <= empty:
@@ -112,7 +113,7 @@ def move_in(moves: dict[Path, Path]) -> None:
         shutil.rmtree(target, ignore_errors=True)  # no record points here yet
         try:
             when_released(_move, source, target)
-        except PermissionError:  # a file that stays held can still be read
+        except PermissionError:  # a file that another program holds can still be read
             if source.is_dir():
                 shutil.copytree(source, target, dirs_exist_ok=True)
             elif not target.exists():
@@ -139,7 +140,7 @@ def _flush(path: Path) -> None:
 
 @contextmanager
 def replacing(file: Path, work: Path) -> Iterator[Path]:
-    """A path to write, which takes the place of `file` only once the block has succeeded.
+    """Yield a temporary path to write, which replaces `file` only if the block succeeds.
 
     It is noted in the workspace `work`, so that it is deleted even if the program is killed.
     """

@@ -1,4 +1,4 @@
-"""On Windows, a virus scanner or an indexer may hold a new file, which then cannot be renamed."""
+"""Retries a rename. On Windows, a virus scanner or an indexer may hold a new file for a while."""
 
 import time
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The record of every inspection, and of what people made of it. Nothing in it is ever changed."""
+"""The record of every inspection and of its reviews. Nothing in it is ever changed."""
 
 import json
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ class Figures(NamedTuple):
 
 @dataclass(frozen=True)
 class Search:
-    """Every condition that is given must hold."""
+    """A filter on the history. Every condition that is given must hold."""
 
     since: str | None = None  # a local time or its start, such as 2027-01-02 or 2027-01-02T14
     until: str | None = None  # the same; all of that day, hour or minute counts
@@ -86,7 +86,7 @@ ALL = Search()
 
 
 def append(sql: Connection, result: Result, station: str, lot: str) -> int:
-    """The id of the new row."""
+    """Add a result to the history, and return the id of its row."""
     x, y = (
         result.finding.heatmap.worst_place() if result.finding and result.regions else (None, None)
     )
@@ -103,7 +103,7 @@ def append(sql: Connection, result: Result, station: str, lot: str) -> int:
 
 
 def rows(database: Database, search: Search = ALL) -> Iterator[Row]:
-    """Oldest first."""
+    """Yield the rows that match the search, oldest first."""
     (clause, values), last = search.clause(), 0
     while True:
         with database.reading() as sql:
@@ -119,14 +119,14 @@ def rows(database: Database, search: Search = ALL) -> Iterator[Row]:
 def latest(
     sql: Connection, count: int, search: Search = ALL, before: int | None = None
 ) -> list[Row]:
-    """Newest first, from the row before the one with that id."""
+    """Return up to `count` matching rows, newest first. With `before`, only lower ids count."""
     clause, values = search.clause()
     ending = "AND history.id < ? ORDER BY id DESC LIMIT ?"
     return select(sql, f"{clause} {ending}", *values, before or 2**62, count)[::-1]
 
 
 def select(sql: Connection, clause: str, *values: Any) -> list[Row]:
-    """Oldest first. The narrow table is searched before anything is joined to it."""
+    """Return the rows that match an SQL clause, oldest first. For speed, it filters, then joins."""
     found = sql.execute(
         f"SELECT result, history.id, history.time, station, lot, label, who, reviews.time,"
         f" {OVERRULED}, kept.file NOTNULL"
@@ -148,7 +148,7 @@ def row(sql: Connection, inspection: int) -> Row:
 
 
 def counts(sql: Connection, search: Search, verdicts: tuple[str, ...]) -> dict[str, int]:
-    """By verdict, in one pass that sorts nothing."""
+    """Count the matching rows by verdict, in one pass that sorts nothing."""
     (clause, values), sums = search.clause(), ", ".join(["total(verdict = ?)"] * len(verdicts))
     found = sql.execute(
         f"SELECT {sums} FROM history WHERE {clause}", (*verdicts, *values)
@@ -157,7 +157,7 @@ def counts(sql: Connection, search: Search, verdicts: tuple[str, ...]) -> dict[s
 
 
 def figures(sql: Connection, search: Search, count: int) -> list[Figures]:
-    """Of the latest rows, oldest first."""
+    """Return the figures of the latest `count` matching rows, oldest first."""
     clause, values = search.clause()
     query = f"SELECT {', '.join(Figures._fields)} FROM history WHERE {clause}"
     found = sql.execute(f"{query} ORDER BY id DESC LIMIT ?", (*values, count))
@@ -169,7 +169,7 @@ def last_id(sql: Connection) -> int:
 
 
 def photo_reference(sql: Connection, project: Path, inspection: int) -> FileReference | None:
-    """The project's own copy if there is one, or else the original."""
+    """Find an inspection's photo: the kept photo if there is one, or else the original file."""
     name = Path(row(sql, inspection)["path"]).name
     file, digest, copy = sql.execute(
         "SELECT results.file, digest, kept.file FROM results LEFT JOIN kept ON inspection = id"
@@ -182,7 +182,7 @@ def photo_reference(sql: Connection, project: Path, inspection: int) -> FileRefe
 
 
 def queued_by(sql: Connection, inspection: int) -> str | None:
-    """The id of the photo that the inspection's last review added to the project."""
+    """Return the id of the photo that the inspection's last review added to the project."""
     query = "SELECT queued FROM reviews WHERE inspection = ? ORDER BY id DESC LIMIT 1"
     return next((key for (key,) in sql.execute(query, (inspection,))), None)
 

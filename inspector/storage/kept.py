@@ -12,7 +12,7 @@ from inspector.storage.files import KEPT
 def add(
     sql: Connection, project: Path, inspection: int, path: str, data: bytes, budget: int
 ) -> None:
-    """A photo that cannot be kept must not cost the verdict, so that is no error."""
+    """Keep a copy of an inspected photo. A failure is ignored, so that the verdict is not lost."""
     if len(data) > budget:
         return
     suffix = Path(path).suffix.lower()
@@ -34,7 +34,7 @@ def add(
 
 
 def used(sql: Connection) -> int:
-    """Bytes."""
+    """Return the total size of the kept photos, in bytes."""
     (total,) = sql.execute(
         "SELECT (SELECT running FROM kept ORDER BY inspection DESC LIMIT 1)"
         " - (SELECT running - bytes FROM kept ORDER BY inspection LIMIT 1)"
@@ -43,7 +43,7 @@ def used(sql: Connection) -> int:
 
 
 def trim(sql: Connection, project: Path, budget: int) -> None:
-    """The oldest go first."""
+    """Delete the oldest kept photos until the rest fit in `budget` bytes."""
     while used(sql) > budget:
         query = (
             "DELETE FROM kept WHERE inspection = (SELECT min(inspection) FROM kept) RETURNING file"
@@ -54,6 +54,6 @@ def trim(sql: Connection, project: Path, budget: int) -> None:
 
 
 def candidates(project: Path, inspection: int) -> list[Path]:
-    """The files under this id, whether or not a record stands behind them."""
+    """List the kept files of this inspection, whether or not the database records them."""
     files = (project / KEPT / f"{inspection}{suffix}" for suffix in ("", *photos.SUFFIXES))
     return list(filter(os.path.isfile, files))

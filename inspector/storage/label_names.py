@@ -1,4 +1,4 @@
-"""The names that a person has said to mean a good part."""
+"""Stores which label names a person has confirmed to mean a good part."""
 
 from collections.abc import Mapping
 from sqlite3 import Connection

@@ -1,4 +1,4 @@
-"""A project's few choices that decide no verdict."""
+"""The project's options that do not affect any verdict."""
 
 import hashlib
 import hmac
@@ -22,7 +22,7 @@ class Options:
 
     @property
     def budget(self) -> int:
-        """The room for kept photos, in bytes."""
+        """The disk space for kept photos, in bytes."""
         return self.kept_megabytes * 10**6
 
     def keeps(self, verdict: str) -> bool:

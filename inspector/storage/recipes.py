@@ -68,7 +68,7 @@ def append(sql: Connection, entry: Entry, pin: str | None) -> Entry:
 
 
 def require_unlocked(sql: Connection, pin: str | None) -> None:
-    """The very first recipe replaces none, so it needs no PIN."""
+    """Refuse a missing or wrong PIN while the recipe is locked. The first recipe needs none."""
     if in_use(sql) and not options.read(sql).accepts(pin):
         raise InspectorError(LOCKED)
 
@@ -83,23 +83,23 @@ def get(sql: Connection, number: int) -> Entry:
 
 
 def in_use(sql: Connection) -> Entry | None:
-    """None until the first training."""
+    """Return the entry of the recipe in use, or None before the first training."""
     return next(iter(_select(sql, "applied ORDER BY number DESC LIMIT 1")), None)
 
 
 def latest_by_version(sql: Connection) -> dict[int, Entry]:
-    """The entry that holds each version's present threshold."""
+    """Return each version's latest entry, which holds its present threshold."""
     entries = _select(sql, "number IN (SELECT max(number) FROM recipes GROUP BY version)")
     return {entry.recipe.version: entry for entry in entries}
 
 
 def first_threshold(sql: Connection, version: int) -> float:
-    """The threshold that the version's validation photos gave."""
+    """Return the threshold that the version's validation photos gave."""
     return _select(sql, "version = ? ORDER BY number LIMIT 1", version)[0].recipe.rule.threshold
 
 
 def previous_version(sql: Connection) -> int | None:
-    """The version that was in use before the present one."""
+    """Return the version that was in use before the present one."""
     now_in_use = in_use(sql)
     clause = "applied AND version != ? ORDER BY number DESC LIMIT 1"
     earlier = _select(sql, clause, now_in_use.recipe.version) if now_in_use else []

@@ -67,7 +67,7 @@ def post(sql: Connection, inspection: int, station: str) -> None:
 
 
 def unsent(sql: Connection, station: str, after: int, count: int) -> list[history.Row]:
-    """Oldest first."""
+    """Return up to `count` of the station's unsent rows with an id above `after`, oldest first."""
     waiting = (
         "SELECT inspection FROM outbox WHERE station = ? AND inspection > ? ORDER BY 1 LIMIT ?"
     )

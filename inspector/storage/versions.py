@@ -41,7 +41,7 @@ class Version:
     created: str
     settings: Settings
     zones: tuple[Zone, ...]  # those that it was trained with
-    based_on: int | None  # the version whose networks it was trained on from
+    based_on: int | None  # the version whose networks it was fine-tuned from
     has_background: bool
     smallest_defect: int | None  # pixels across; None if it could not be measured
     seconds: float  # that the training took
@@ -125,7 +125,7 @@ def add(
 
 
 def photos_of(sql: Connection, number: int) -> dict[str, bool]:
-    """For each photo of the version, in the order of their ids: whether it was for validation."""
+    """Return, for each photo of the version in id order, whether it was a validation photo."""
     query = "SELECT photo, validation FROM version_photos WHERE version = ? ORDER BY photo"
     return {key: bool(validation) for key, validation in sql.execute(query, (number,))}
 
@@ -139,7 +139,7 @@ def manifest(sql: Connection, number: int) -> Manifest:
 
 
 def checked_folder(project: Path, number: int, listed: Manifest) -> Path:
-    """The version's folder, once its files are known to be as they were trained."""
+    """Return the version's folder, after checking that its files are unchanged since training."""
     folder = project / VERSIONS / str(number)
     for name in listed.damaged_files(folder):
         raise InspectorError(

@@ -30,7 +30,7 @@ def explain(error: BaseException) -> str:
 
 
 def reason_for(error: Exception) -> Reason:
-    """Why a photo gets `error` after this exception."""
+    """Return the reason for the `error` verdict that this exception causes."""
     if isinstance(error, PhotoError):
         return error.reason
     if is_out_of_memory(error):
@@ -39,7 +39,7 @@ def reason_for(error: Exception) -> Reason:
 
 
 def _record(error: BaseException) -> bool:
-    """The file is open only for this moment, because several processes share it."""
+    """Log the error; return whether that worked. Processes share the file, so close it at once."""
     with suppress(OSError):
         log_file().parent.mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(

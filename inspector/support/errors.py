@@ -72,7 +72,7 @@ class Cancelled(InspectorError):
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    """Libraries report that in errors of their own."""
+    """Whether the error means a lack of memory. Libraries have their own errors for that."""
     return isinstance(error, MemoryError) or any(words in str(error).lower() for words in NO_MEMORY)
 
 

@@ -14,7 +14,7 @@ WORKERS = 2  # each holds a photo in memory, and the networks spread over any fu
 def parallel_map(
     work: Callable[[Item], Answer], items: Iterable[Item], workers: int = WORKERS
 ) -> Generator[Answer, None, None]:
-    """Like `map`, but the next few items are worked on while the caller deals with an answer."""
+    """Yield the results of `work` in order, while threads already work on the next few items."""
     pool, waiting = ThreadPoolExecutor(workers), deque[Future[Answer]]()
     try:
         for item in items:

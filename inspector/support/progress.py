@@ -1,4 +1,4 @@
-"""How long jobs tell where they are."""
+"""Progress reports from long jobs."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -37,7 +37,7 @@ OnProgress = Callable[[Progress], None]
 
 
 def silent(progress: Progress) -> None:
-    """The receiver for callers who want no reports."""
+    """Ignore a progress report. This is the receiver for callers who want none."""
 
 
 class Tracker:
@@ -65,7 +65,7 @@ class Tracker:
         self._receiver(Progress(stage, fraction, left, loss, validation_loss))
 
     def over(self, stage: str, items: Iterable[T], count: int = 0) -> Iterator[T]:
-        """Yield `items` as the steps of `stage`. Those that have no length need their `count`."""
+        """Yield `items`, reporting each as a step of `stage`. Without a length, give `count`."""
         count = count or length_hint(items)
         for number, item in enumerate(items):
             self.report(stage, number / count)
@@ -79,13 +79,13 @@ class Tracker:
         count: int = 0,
         workers: int = WORKERS,
     ) -> Iterator[Answer]:
-        """Yield the answers of `work`, which runs on several items at once."""
+        """Run `work` on several items at once, and yield the results while reporting progress."""
         with closing(parallel_map(work, items, workers)) as answers:  # none goes on after a cancel
             yield from self.over(stage, answers, count or length_hint(items))
 
 
 def with_progress(receiver: OnProgress, stage: str, items: Sequence[T]) -> Iterator[T]:
-    """`Tracker.over`, for a job with one stage."""
+    """Yield `items` and report progress, for a job with one stage."""
     return Tracker(receiver, {stage: 1}).over(stage, items)
 
 
@@ -97,5 +97,5 @@ def map_with_progress(
     count: int = 0,
     workers: int = WORKERS,
 ) -> Iterator[Answer]:
-    """`Tracker.map`, for a job with one stage."""
+    """Run `work` on the items in parallel and report progress, for a job with one stage."""
     return Tracker(receiver, {stage: 1}).map(stage, work, items, count, workers)

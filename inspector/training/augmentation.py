@@ -1,4 +1,4 @@
-"""Random changes of conditions, applied to good photos so that the networks learn to bear them.
+"""Augmentation: random changes of conditions, which the networks must learn to tolerate.
 
 Pictures are float32 (H, W, 3) from 0 to 255, and masks float32 (H, W).
 """
@@ -13,7 +13,7 @@ from inspector.photos import Array, resize, size_of
 
 
 def movement(random: Generator, picture: Array, shift: float, degrees: float) -> Array:
-    """A 2x3 matrix that moves by up to `shift` of each side and turns by up to `degrees`."""
+    """Return a random 2x3 matrix: a move of up to `shift` of each side, a turn up to `degrees`."""
     width, height = size_of(picture)
     turn, zoom = random.uniform(-degrees, degrees), 1 + random.uniform(-1, 1) * min(shift, 0.06)
     matrix: Array = cv2.getRotationMatrix2D((width / 2, height / 2), turn, zoom)
@@ -29,7 +29,7 @@ def move(picture: Array, matrix: Array, smoothly: bool = False) -> Array:
 
 
 def light(random: Generator, picture: Array, strength: float) -> Array:
-    """A factor for each pixel: brightness, colour and unevenness. Strength 1 is another lamp."""
+    """Return a random gain per pixel (brightness, colour, unevenness). Strength 1 is a new lamp."""
     deviations = np.array([0.25, 0.1, 0.1, 0.05, 0.03, 0.05])
     surface = np.repeat(random.normal(0, deviations)[:, None], 3, axis=1)
     surface[1:SURFACE_TERMS] *= random.random() < 0.6
@@ -42,7 +42,7 @@ def blend(front: Array, back: Array, mask: Array) -> Array:
 
 
 def other_belt(random: Generator, picture: Array, mask: Array) -> Array:
-    """The part on a lighter, darker, tinted or patterned background."""
+    """Put the part on a lighter, darker, tinted or patterned background."""
     belt = (
         picture * light(random, picture, 1.5) * np.exp(random.normal(0, 0.1, 3), dtype=np.float32)
     )
@@ -56,7 +56,7 @@ def other_belt(random: Generator, picture: Array, mask: Array) -> Array:
 
 
 def striped(random: Generator, picture: Array) -> Array:
-    """The picture under a few lighter or darker bands that cross the frame."""
+    """Add a few lighter or darker bands that cross the frame."""
     width, height = size_of(picture)
     bands, side = np.zeros((height, width), np.float32), max(width, height)
     for _ in range(random.integers(1, 6)):
@@ -67,7 +67,7 @@ def striped(random: Generator, picture: Array) -> Array:
 
 
 def swapped(random: Generator, picture: Array) -> Array:
-    """The picture with one band replaced by another of its own."""
+    """Replace one band of the picture with another band of the same picture."""
     axis = int(random.integers(2))
     side = picture.shape[axis]
     start, length, offset = (random.uniform((0.1, 0.1, 0.1), (0.7, 0.35, 0.35)) * side).astype(int)
@@ -77,7 +77,7 @@ def swapped(random: Generator, picture: Array) -> Array:
 
 
 def spots(random: Generator, picture: Array, count: int, largest: float) -> Array:
-    """The picture strewn with spots whose radius is up to `largest` of its mean side."""
+    """Add random spots, with a radius of up to `largest` times the picture's mean side."""
     width, height = size_of(picture)
     spotted = picture.copy()
     for _ in range(count):
@@ -90,7 +90,7 @@ def spots(random: Generator, picture: Array, count: int, largest: float) -> Arra
 
 
 def slightly_changed(random: Generator, photo: Array, mask: Array | None) -> Array:
-    """A photo (bytes) under other conditions, whose correction leaves traces that are no defect."""
+    """Change the conditions of a photo (bytes). Undoing that leaves traces that are no defect."""
     scale = max(photo.shape[:2])
     if mask is not None and random.random() < 0.4:
         belt = cv2.multiply(photo, (*np.exp(random.normal(0, 0.3) + random.normal(0, 0.15, 3)), 0))
@@ -120,7 +120,7 @@ def slightly_changed(random: Generator, photo: Array, mask: Array | None) -> Arr
 
 
 def _cover(random: Generator, photo: Array, mask: Array) -> Array:
-    """At the photo's size, 1 where the part hides the belt."""
+    """Return a mask at the photo's size that is 1 where the part hides the belt."""
     if random.random() < 0.6:  # the belt also shows through holes, where it has its own colour
         tones = np.sqrt(resize(photo, size_of(mask)), dtype=np.float32)
         distance = np.linalg.norm(tones - np.median(tones[mask <= mask.min() + 0.1], 0), axis=-1)

@@ -22,7 +22,7 @@ MEAN, DEVIATION = 255 * torch.tensor([[0.406, 0.456, 0.485], [0.225, 0.224, 0.22
 # The features hardly tell a green seal from a blue one, so each cell also gets its colour: red
 # against blue and green against both, in square roots of grey levels.
 OPPOSED = ((-1.0, -0.5), (0.0, 1.0), (1.0, -0.5))
-COLOUR_WEIGHT = 2.5  # beside features of unit variance
+COLOUR_WEIGHT = 2.5  # relative to features of unit variance
 
 
 class Block(nn.Module):
@@ -118,6 +118,6 @@ class Backbone(nn.Module):
 def export_backbone(
     weights_file: Path, inspected: Array, crops: Sequence[Array], file: Path
 ) -> Path:
-    """With 8-bit layers that are fitted to these crops of good parts."""
+    """Export the backbone as ONNX, quantised to 8 bits with these crops of good parts."""
     examples = [torch.from_numpy(crop)[None] for crop in crops]
     return export(quantise(Backbone(weights_file, inspected), examples), examples[0], file)

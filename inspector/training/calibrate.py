@@ -1,4 +1,4 @@
-"""What good photos say about a trained version: its first threshold, and what it can see."""
+"""Measures a trained version on good photos: its first threshold and smallest visible defect."""
 
 from collections.abc import Sequence
 from itertools import accumulate, cycle
@@ -17,22 +17,22 @@ from inspector.training.plan import PLANTING, Plan
 USUAL_DEVIATION = 0.1  # of good parts' log scores; it stands in for what few photos cannot show
 USUAL_WEIGHT = 8  # photos
 STRAY = 3.5  # robust deviations past which a photo does not count for the first threshold
-MARKS = 10  # planted for each size
+MARKS = 10  # synthetic spots for each size
 FOUND = 0.9  # the share of marks that must be found
 MARK_CONTRAST = 80  # grey levels
 MARK_SIZES = 4 * 0.7 ** np.arange(10)  # diameters, in cells
-FIRST_MARK_SIZE = 4  # the place in MARK_SIZES where the search starts
+FIRST_MARK_SIZE = 4  # the index in MARK_SIZES where the search starts
 
 
 def strays(scores: Array, deviations: float = STRAY) -> Array:
-    """Which of these scores of supposedly good photos lie far above the rest."""
+    """Mark the outliers: the scores of supposedly good photos that lie far above the rest."""
     above = np.log(scores / np.median(scores))
     deviation = 1.4826 * np.median(above[above >= 0])
     return np.asarray(above > deviations * max(deviation, USUAL_DEVIATION))
 
 
 def first_threshold(scores: Array) -> float:
-    """A bound on the score of the next good part, from good photos that no network fitted."""
+    """Estimate an upper bound for the next good part's score, from the validation scores."""
     scores = scores[~strays(scores)]
     # Only the upper half counts: a near copy of a fitted photo scores low, and says nothing.
     above = np.log(scores[scores > np.median(scores)] / np.median(scores))
@@ -42,7 +42,7 @@ def first_threshold(scores: Array) -> float:
 
 
 def smallest_defect(detector: Detector, plan: Plan, validation: Sequence[int]) -> int | None:
-    """The diameter, in pixels, of the smallest planted spot that is still found nine times in ten.
+    """Return the diameter in pixels of the smallest synthetic spot found nine times in ten.
 
     None if even the largest is missed.
     """
@@ -76,7 +76,7 @@ def smallest_defect(detector: Detector, plan: Plan, validation: Sequence[int]) -
 
 
 def _plant(random: Generator, photo: Array, outline: Sequence[Array], diameter: int) -> Array:
-    """The photo with a round spot somewhere on the part, darker or lighter than its place."""
+    """Draw a round spot at a random place on the part, darker or lighter than its surroundings."""
     step = max(1, max(size_of(photo)) // 200)
     part = np.zeros_like(photo[::step, ::step, 0])
     cv2.fillPoly(part, [(polygon / step).astype(np.int32) for polygon in outline], 1)

@@ -18,8 +18,8 @@ WIDTH = 192
 BATCH, HALVES = 8, 2
 RATES = LearningRates(adam=0.01, muon=0.04)
 PASTED, LARGEST_PASTE = 9, 5  # rectangles for every 400 cells, and their side in cells
-BACKGROUND_IMPORTANCE = 0.2  # beside 1 for the part
-MOST_CHECKED = 16  # photos kept aside that choose when to stop
+BACKGROUND_IMPORTANCE = 0.2  # in the loss, where the part has 1
+MOST_CHECKED = 16  # validation photos that choose when to stop
 MOST_MEASURED = 64  # photos that show each cell's usual residual
 PRIOR_PHOTOS = 2  # photos' worth of the part's usual residual that each cell starts from
 
@@ -60,7 +60,7 @@ class DetailNetwork(nn.Module):
         self.decode = nn.Sequential(Block(), nn.Linear(WIDTH, len(mean)))
 
     def rebuild(self, centred: Tensor, dropout: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """From features less their mean: the same rebuilt, and the encoder's output."""
+        """Rebuild mean-centred features. Return the reconstruction and the encoder's output."""
         rows, columns = self.place.shape[:2]
         fine = self.encode(centred)
         fine = fine + self.place.to(fine.dtype)
@@ -84,7 +84,10 @@ def train_detail(
     fit_settings: loop.FitSettings,
     random: Generator,
 ) -> DetailNetwork:
-    """`fitted` and `validation` are places in the cache and in `weights`, which mark the part."""
+    """Train the detail autoencoder.
+
+    `fitted` and `validation` are indices into the cache and into `weights`, which mark the part.
+    """
     device = devices.device()
 
     def load(places: Sequence[int]) -> Tensor:
@@ -99,7 +102,7 @@ def train_detail(
     mean = torch.stack([load([place]).mean((0, 1, 2)) for place in fitted[:200]]).mean(0)
     network = DetailNetwork(mean, cache.shape[0], cache.shape[1]).to(device)
     rate = fit_settings.option("dropout")
-    # Drawing a mask for each step would take a tenth of its time, so a window slides over one.
+    # Drawing a mask for each step would take a tenth of its time, so we slice one long mask.
     cells = BATCH // HALVES * cache.shape[0] * cache.shape[1] * WIDTH
     masks = ((torch.rand(2 * cells) >= rate) / (1 - rate)).to(device, loop.low_precision())
 
@@ -110,7 +113,7 @@ def train_detail(
         with loop.mixed_precision():
             rebuilt, _ = network.rebuild(_corrupt(random, clean), dropout)
         errors = (rebuilt - clean).square().mean(-1).float() * importance(places)
-        # Rare looks of a good part would otherwise be learned last, and then pass for defects.
+        # Rare looks of a good part would otherwise be learned last, and be taken for defects.
         return (errors * (errors / errors.mean()).detach()).mean()
 
     def validation_loss() -> float:
@@ -130,10 +133,11 @@ def train_detail(
 
 
 def allowance(residuals: Tensor, weights: Tensor) -> Tensor:
-    """What each cell's squared residual is above the part's usual one, in good photos.
+    """Return how far each cell's squared residual lies above the part's usual one in good photos.
 
-    A grainy place is never rebuilt well, and would hide a small defect on a smooth one. The
-    allowance counts only as far as the place explains the residuals. Both are (N, rows, columns).
+    It is subtracted, because a grainy place is never rebuilt well and would hide a small defect on
+    a smooth one. It is scaled by the share of the residuals' variance that the position explains.
+    Both arguments are (N, rows, columns).
     """
     weights = weights + 1e-3
     overall = (residuals * weights).sum() / weights.sum()
@@ -145,9 +149,9 @@ def allowance(residuals: Tensor, weights: Tensor) -> Tensor:
 
 
 def _corrupt(random: Generator, clean: Tensor) -> Tensor:
-    """Each grid with rectangles pasted in from another, so that copying the input fails.
+    """Paste rectangles from another grid into each grid, so that copying the input fails.
 
-    Half come from the same place, which teaches that a label must suit its variant.
+    Half come from the same place, which teaches that a printed label must match its variant.
     """
     count, rows, columns = clean.shape[:3]
     pastes = max(1, round(PASTED * rows * columns / 400))

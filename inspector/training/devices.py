@@ -27,7 +27,7 @@ def give_up_gpu() -> bool:
 
 
 def passes_trial(candidate: torch.device) -> bool:
-    """Whether one training step gives there what it gives on the CPU.
+    """Whether one training step gives the same result on this device as on the CPU.
 
     Torch calls a GPU available even if it has no code for it, or lacks an operation on it.
     """
@@ -38,7 +38,7 @@ def passes_trial(candidate: torch.device) -> bool:
 
 
 def _trial_step(where: torch.device) -> torch.Tensor:
-    state = torch.get_rng_state()  # the training's own seed must not notice
+    state = torch.get_rng_state()  # restored below, so training's random numbers stay the same
     torch.default_generator.manual_seed(0)
     layers = nn.Conv2d(3, 8, 3), nn.GELU(), nn.Conv2d(8, 8, 3, groups=8), nn.Flatten()
     network = nn.Sequential(*layers, nn.LayerNorm(128), nn.Linear(128, 4))

@@ -1,4 +1,4 @@
-"""Writes a torch network as ONNX to inspect with, and as weights to train on from."""
+"""Saves a torch network as ONNX for inspection, and as weights for later fine-tuning."""
 
 import io
 import warnings
@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 
 def export(network: nn.Module, example: Tensor, file: Path) -> Path:
-    """The graph takes inputs of exactly the example's shape."""
+    """Write the network as an ONNX graph that takes inputs of exactly the example's shape."""
     graph = io.BytesIO()
     with warnings.catch_warnings():
         # The tracing exporter is deprecated, but six times faster than its successor, and its
@@ -22,7 +22,7 @@ def export(network: nn.Module, example: Tensor, file: Path) -> Path:
 
 
 def save_weights(network: nn.Module, file: Path) -> None:
-    """Beside the ONNX graph `file`."""
+    """Save the network's weights beside the ONNX graph `file`."""
     weights = {
         name: tensor.cpu().contiguous().clone() for name, tensor in network.state_dict().items()
     }

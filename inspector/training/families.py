@@ -27,16 +27,16 @@ PIXEL_STEPS = 1200
 
 @dataclass(frozen=True)
 class Examples:
-    """What the detail autoencoder learns from. Photos are named by their place in the cache."""
+    """What the detail autoencoder learns from. Photos are given by their index in the cache."""
 
     cache: FeatureCache
-    weights: Sequence[Array]  # for each, how far its cells count as part
+    weights: Sequence[Array]  # for each photo, how much each cell belongs to the part
     fitted: Sequence[int]
     validation: Sequence[int]
 
 
 class ModelFamily(Protocol):
-    # A version can be trained further when photos are added. If not, it can take over the scene
+    # Whether a version can be fine-tuned when photos are added. If not, it can reuse the scene
     # from a version of the same photos.
     fine_tunes: bool
     needs_float32: bool  # its residuals are too small for 16 bits
@@ -44,7 +44,7 @@ class ModelFamily(Protocol):
     step_seconds: float  # roughly, on two cores
 
     def steps(self, fitted_photos: int) -> int:
-        """The usual length of the detail autoencoder's training."""
+        """Return the usual number of training steps for the detail autoencoder."""
 
     def export_front(
         self, pretrained: Path, setup: SceneSetup, crops: Sequence[Array], file: Path

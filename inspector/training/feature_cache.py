@@ -17,7 +17,7 @@ class FeatureCache:
         self.shape: tuple[int, ...] = ()
 
     def add(self, array: Array) -> int:
-        """The array's place on the shelf."""
+        """Append the array, and return its index in the cache."""
         self.shape = array.shape
         self._file.seek(0, 2)
         self._file.write(array.astype(np.float16).tobytes())

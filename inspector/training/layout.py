@@ -36,7 +36,7 @@ LEAST_REACHED = 0.2  # of a cell; less than that is only the room around the par
 def learn_layout(
     illuminations: Sequence[Illumination], has_background: bool, parameters: Parameters
 ) -> tuple[Template | None, int]:
-    """The template of the whole scene, or else of one loose part; and the number of those."""
+    """Return a template and a part count: the whole scene and 1, or one loose part and how many."""
 
     def fit_of(parts: Sequence[tuple[Illumination, Array]]) -> tuple[Template | None, float]:
         reliefs = [each.relief * (mask > 0) for each, mask in parts]
@@ -64,7 +64,10 @@ def learn_layout(
 def _learn_template(
     reliefs: Sequence[Array], masks: Sequence[Array], has_background: bool, parameters: Parameters
 ) -> tuple[Template | None, float]:
-    """None where the photos cannot be laid over one another; and the share that is left unlike."""
+    """Average the aligned photos into a template, and return it with the relative misfit.
+
+    The template is None where the photos cannot be aligned with one another.
+    """
     typical = int(np.argsort([mask.sum() for mask in masks])[len(masks) // 2])
     size, pose, turns = size_of(masks[0]), np.eye(3), False
     if has_background:
@@ -116,7 +119,7 @@ def _radius(mask: Array) -> float:
 
 
 def choose_crop_area(template: Template | None, frame: Size, cells: int, rim: int) -> CropArea:
-    """The smallest rectangle around all good parts, or the whole frame, as about `cells` cells."""
+    """Choose the smallest rectangle around all good parts, or the frame, in about `cells` cells."""
     centre, sides, degrees = (np.subtract(frame, 1) / 2), np.array(frame, float), 0.0
     reach = None
     if template is not None and not template.whole_frame:

@@ -1,4 +1,4 @@
-"""What a pixel model gains and loses as its code grows longer. No version is made."""
+"""Compares code lengths for a pixel model, by reconstruction and AUROC. No version is made."""
 
 import tempfile
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ SHORTER = 0.5  # of a version's steps
 
 
 def fidelity(network: Autoencoder, pictures: torch.Tensor) -> tuple[float, float]:
-    """The mean squared error, and the share of the variance that the reconstructions keep."""
+    """Return the mean squared error, and the share of the variance that reconstructions explain."""
     with torch.no_grad():
         error = float((network(pictures) - pictures).square().mean())
     return error, 1 - error / float((pictures - network.mean).square().mean() + 1e-12)
@@ -41,7 +41,10 @@ def curve(
     lengths: Sequence[int],
     on_progress: OnProgress,
 ) -> tuple[list[Array], list[CodeLength]]:
-    """The example parts, and a point for each length. `detector` aligns the photos."""
+    """Train a model for each code length. Return example crops, and one point for each length.
+
+    `detector` aligns the photos.
+    """
     every, names = [*fitted, *validation, *holdout], [f"Trying a code of {n}" for n in lengths]
     cost = 0.5 if settings.model == "pca" else 10
     tracker = Tracker(on_progress, {DESCRIBING: 0.012 * len(every)} | dict.fromkeys(names, cost))

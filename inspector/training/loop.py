@@ -1,4 +1,4 @@
-"""The one training loop."""
+"""The training loop that all networks share."""
 
 import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,14 +17,14 @@ from inspector.support.progress import Tracker
 from inspector.training.devices import device
 from inspector.training.optimiser import LearningRates, Optimiser
 
-CHECKS = 12  # times during a training that the photos kept aside are looked at
+CHECKS = 12  # validation runs during a training
 CHECK_EVERY = 80  # steps, at the most often
 REPORT_EVERY = 10  # steps
 
 
 @dataclass(frozen=True)
 class FitSettings:
-    """How long a network is trained, from where, and under what name that is reported."""
+    """How to train one network: the steps, the starting weights, and where progress is reported."""
 
     steps: int
     tracker: Tracker
@@ -37,7 +37,7 @@ class FitSettings:
         return (MODELS[STANDARD] | (self.settings.options if self.settings else {}))[name]
 
     def part(self, begin: float, end: float) -> "FitSettings":
-        """Between these shares of it."""
+        """Return the settings for the part of this training from `begin` to `end` (0 to 1)."""
         return replace(
             self, steps=round((end - begin) * self.steps), span=(self.at(begin), self.at(end))
         )
@@ -47,7 +47,7 @@ class FitSettings:
 
 
 def low_precision() -> torch.dtype:
-    """16 bits on the processors where they are faster. A GPU is fast enough without."""
+    """Return bfloat16 on CPUs where it is faster, or else float32. A GPU is fast enough anyway."""
     wide = device().type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512"
     fast = wide and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if fast else torch.float32
@@ -59,9 +59,9 @@ def mixed_precision() -> torch.autocast:
 
 @contextmanager
 def thread_map(count: int) -> Iterator[Callable[..., Iterator[Any]]]:
-    """A `map` over that many threads, which share the cores.
+    """Yield a `map` that runs on `count` threads, which share the cores.
 
-    Our operations are so small that whole tasks side by side beat splitting each one.
+    Our operations are so small that running whole tasks in parallel is faster than splitting each.
     """
     cores = torch.get_num_threads()
     if min(count, cores) == 1:
@@ -83,10 +83,10 @@ def fit(
     fit_settings: FitSettings,
     validation_loss: Callable[[], float] | None = None,
 ) -> None:
-    """Train in place. Each of `shares` gives the loss of its share of a batch.
+    """Train the network in place. Each of `shares` gives the loss of its share of a batch.
 
-    With `validation_loss`, end on the weights for which it was lowest. A network that was trained
-    before runs to the end, because what is new to it hardly shows in that loss.
+    With `validation_loss`, end on the weights for which it was lowest. Fine-tuning always keeps the
+    last weights, because what is new to the network hardly shows in that loss.
     """
     if fit_settings.start is not None:
         network.load_state_dict(fit_settings.start)

@@ -1,4 +1,4 @@
-"""Tells part from background in good photos with no drawing, to teach the scene autoencoder."""
+"""Separates part from background in good photos, as targets for the scene autoencoder."""
 
 from collections.abc import Sequence
 
@@ -21,9 +21,10 @@ PRIOR_PHOTOS = 0.6  # cells on each side of the coarse outline that colour decid
 
 
 def part_likelihoods(features: Sequence[Array]) -> Array | None:
-    """(photos, rows, columns), positive on the part; None when there is no background.
+    """Score each cell (photos, rows, columns), positive on the part. None without a background.
 
-    The feature direction that varies most across the photos is the one from background to part.
+    The score is the first principal component of the features: the direction that varies most
+    across the photos is the one from background to part.
     """
     grids = np.stack(features)
     points = grids.reshape(-1, grids.shape[-1])
@@ -48,7 +49,7 @@ def part_likelihoods(features: Sequence[Array]) -> Array | None:
 
 
 def part_mask(picture: Array, likelihood: Array) -> Array:
-    """float32, at the picture's size: the coarse outline, moved onto the colour edge."""
+    """Refine the coarse outline to the colour edge. Return a float32 mask of the picture's size."""
     size = size_of(picture)
     smooth = cv2.resize(likelihood, size, interpolation=cv2.INTER_CUBIC)
     coarse = drop_specks((smooth > 0).view(np.uint8), MaskParameters.speck)
@@ -104,6 +105,6 @@ def _fine_contrast(tones: Array) -> Array:
 
 
 def _tones(picture: Array) -> Array:
-    """The square root, stretched, lets colour separate a black part from a black belt."""
+    """Take the square root and stretch it, so that a black part differs from a black belt."""
     roots = np.sqrt(picture, dtype=np.float32)
     return cv2.normalize(roots, np.empty(0), 0, 255, cv2.NORM_MINMAX).astype(np.uint8)

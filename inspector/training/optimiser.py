@@ -1,4 +1,4 @@
-"""How slopes become steps: AdamW on one cycle, and Muon for the matrices that ask for it."""
+"""Turns gradients into weight updates: AdamW with a one-cycle schedule, and optionally Muon."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -18,16 +18,17 @@ ROUNDS, QUINTIC = 4, (3.4445, -4.775, 2.0315)  # of the Newton-Schulz iteration,
 
 @dataclass(frozen=True)
 class LearningRates:
-    """The peaks of the cycle."""
+    """The peak learning rates of the one-cycle schedule."""
 
     adam: float
     muon: float | None = None  # for the weights of linear layers and full convolutions
 
 
 class Optimiser:
-    """Muon (Jordan et al., 2024) reaches AdamW's loss in a third of the steps.
+    """Muon (Jordan et al., 2024) for the weight matrices, and AdamW for the other weights.
 
-    Torch's own takes no convolutions and always works in 16 bits, which many processors lack.
+    Muon reaches AdamW's loss in a third of the steps. Torch's own Muon takes no convolutions and
+    always works in 16 bits, which many processors lack.
     """
 
     def __init__(
@@ -57,9 +58,9 @@ class Optimiser:
 
     @torch.no_grad()
     def step(self, gradients: Sequence[Tensor], each: Callable[..., Iterator[Any]] = map) -> None:
-        """`slopes` are in the order of `weights`. `each` is a `map`, perhaps over threads."""
+        """Update `weights` with `gradients`, in the same order. `each` may be a threaded `map`."""
         for weight, gradient in zip(self.weights, gradients, strict=True):
-            # The fused optimiser takes it for granted that both are laid out alike.
+            # The fused optimiser assumes that both have the same memory layout.
             alike = gradient.stride() == weight.stride()
             weight.grad = gradient if alike else torch.empty_like(weight).copy_(gradient)
         nn.utils.clip_grad_norm_(self.weights, 1.0)
@@ -99,20 +100,20 @@ class Optimiser:
 
 
 def _rate_factor(done: float) -> float:
-    """The share of the peak rate: up half a cosine, and down a longer one to 0."""
+    """Return the share of the peak learning rate: a cosine warm-up, then a cosine decay to 0."""
     if done < WARM_UP:
         return 1 - (1 - FIRST_RATE_FACTOR) * math.cos(math.pi / 2 * done / WARM_UP) ** 2
     return math.cos(math.pi / 2 * (done - WARM_UP) / (1 - WARM_UP)) ** 2
 
 
 def _wide(weight: Tensor) -> Tensor:
-    """As a matrix with no more rows than columns."""
+    """Reshape the weight into a matrix with no more rows than columns."""
     matrix = weight.flatten(1)
     return matrix.mT if matrix.shape[0] > matrix.shape[1] else matrix
 
 
 def _orthogonal(matrices: Tensor) -> Tensor:
-    """Wide matrices (N, rows, columns) with all their singular values brought near 1."""
+    """Orthogonalise wide matrices (N, rows, columns): bring all their singular values near 1."""
     first, third, fifth = QUINTIC
     matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
     for _ in range(ROUNDS):

@@ -1,4 +1,4 @@
-"""The masks that teach the scene autoencoder: found with no drawing, then corrected by hand."""
+"""The target masks of the scene autoencoder: found automatically, then corrected by a person."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ BLOCKS = 6  # of the backbone
 
 
 def find(plan: Plan, numbers: Sequence[int], small: Size) -> list[Array] | None:
-    """A mask of size `small` for each photo; None where there is no background."""
+    """Find a part mask of size `small` for each photo. None where there is no background."""
     grid = size_with_area(plan.size, CELLS, layout.FEWEST_CELLS_ACROSS)
     backbone = Backbone(plan.request.backbone_weights, np.ones(grid[::-1], np.uint8), BLOCKS)
 
@@ -49,7 +49,7 @@ def find(plan: Plan, numbers: Sequence[int], small: Size) -> list[Array] | None:
 
 
 def on_part(plan: Plan, drawn: tuple[Zone, Photo], network: Network, setup: SceneSetup) -> Array:
-    """A drawn polygon, in the cells of a tile."""
+    """Convert a drawn polygon from its photo's pixels to the cells of a tile."""
     zone, photo = drawn
     return to_cells(
         zone, preprocess(network, setup, plan.read(photo)).placements, setup.crop_area.grid
@@ -63,7 +63,7 @@ def corrected(
     network: Network,
     setup: SceneSetup,
 ) -> list[Array] | None:
-    """The masks with a person's corrections painted on, wherever each part lies."""
+    """Paint a person's corrections onto the masks, wherever each part lies."""
     if not plan.corrections:
         return found
     small = setup.thumbnail_size

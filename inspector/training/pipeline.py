@@ -35,14 +35,14 @@ MOST_QUANTISED = 8  # photos that set the range of the backbone's 8-bit layers
 
 @dataclass
 class Described:
-    cache: FeatureCache  # the features of every photo, and then of the changed copies
+    cache: FeatureCache  # the features of every photo, and then of the augmented copies
     weights: list[Array] = field(default_factory=list)  # for everything in the cache
     framings: list[Framing] = field(default_factory=list)  # for the photos alone
     embeddings: list[Array] = field(default_factory=list)
 
 
 def train(request: TrainingRequest, folder: Path, on_progress: OnProgress) -> Outcome:
-    """Write a version into `folder`.
+    """Train a version, and write it into `folder`.
 
     It starts from scratch if the request's base does not suit, and again on the CPU if a GPU fails.
     """
@@ -61,7 +61,7 @@ def _train(plan: Plan, folder: Path) -> Outcome:
     setup = learn_setup(plan, folder)
     family, parameters = plan.family, plan.parameters
     if not family.fine_tunes:
-        plan.reseed()  # so that it does not matter whether the scene was learned or taken over
+        plan.reseed()  # so that it does not matter whether the scene was learned or reused
     plan.tracker.report(DESCRIBING)
     scene = Network(folder / SCENE, exact=True, cores="shared")
     backbone = _backbone(plan, setup, scene, folder / BACKBONE)

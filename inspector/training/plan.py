@@ -1,4 +1,4 @@
-"""What one training works from: its photos and their roles, its lengths, its seed, its stages."""
+"""The plan of one training: its photos and their roles, its step counts, seed and stages."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -38,10 +38,10 @@ MOST_MEASURED = 200  # photos; enough to show how the light varies
 SCENE_STEPS = 200
 CHANGED_COPIES, MOST_COPIES_EACH = 160, 6
 LONGEST_STRIP = 100  # a photo's long side over its short one
-# When building on an earlier version: the shares of the steps and of the changed copies.
+# When fine-tuning an earlier version: the shares of the usual steps and augmented copies.
 FURTHER_SCENE, FURTHER_DETAIL, FURTHER_COPIES = 0.15, 0.22, 0.3
-NEW_SHARE = 0.45  # of what the networks are shown
-MOST_REHEARSED = 80  # of its photos
+NEW_SHARE = 0.45  # the new photos' share of what the networks are shown
+MOST_REHEARSED = 80  # of the earlier version's photos, that are trained on again
 
 
 @dataclass(frozen=True)
@@ -58,18 +58,18 @@ class BaseVersion:
 
 @dataclass(frozen=True)
 class TrainingRequest:
-    """What is asked for."""
+    """The photos, settings and zones that a training is asked to use."""
 
     good: Sequence[Photo]
     settings: Settings
     backbone_weights: Path
     zones: Sequence[tuple[Zone, Photo]] = ()  # each with the photo that it was drawn on
-    base: BaseVersion | None = None  # to train further
-    same_scene: BaseVersion | None = None  # of the same photos, to take the scene over from
+    base: BaseVersion | None = None  # to fine-tune
+    same_scene: BaseVersion | None = None  # of the same photos, whose scene is reused
 
 
 class Plan:
-    """Photos are named by their place in `good`, which holds those that are worked on."""
+    """The state of one training. A photo's number is its index in `good`, the photos in use."""
 
     def __init__(self, request: TrainingRequest, on_progress: OnProgress) -> None:
         good, settings, base = request.good, request.settings, request.base
@@ -113,18 +113,18 @@ class Plan:
         torch.manual_seed(self.request.settings.seed)
 
     def read(self, photo: int | Photo) -> Array:
-        """BGR bytes."""
+        """Read a photo as BGR bytes."""
         chosen = photo if isinstance(photo, Photo) else self.good[photo]
         return photos.to_bytes(chosen.read(), self.white or chosen.white)
 
     def mixed(self, count: int) -> list[int]:
-        """That many fitted photos, among which the new ones have at least their share."""
+        """Pick `count` fitted photos. Where there are old ones, `NEW_SHARE` of them are new."""
         new, old = self.fitted[: len(self.new)], self.fitted[len(self.new) :]
         fresh = round(NEW_SHARE * count) if old else count
         return [*np.resize(new, fresh).tolist(), *np.resize(old, count - fresh).tolist()]
 
     def fit_settings(self, stage: str, steps: int, graph: str) -> FitSettings:
-        """For the network that is saved as `graph`."""
+        """Return the fit settings for the network that is saved as `graph`."""
         base = self.request.base
         start = load_weights(base.folder / graph) if base else None
         return FitSettings(
@@ -132,13 +132,13 @@ class Plan:
         )
 
     def _rehearsed(self, base: BaseVersion) -> list[Photo]:
-        """The new photos, and enough of the old ones that those are not forgotten."""
+        """Return the new photos, and enough old ones that the networks do not forget them."""
         fitted = [key for key in base.photos if key not in base.validation]
         skipped = set(self.random.permutation(fitted)[MOST_REHEARSED:])
         return [photo for photo in self.request.good if photo.id not in skipped]
 
     def _share_out(self, shuffled: list[int]) -> None:
-        """Set `validation`, `fitted` and `new`, which are the first of the fitted."""
+        """Split the photos into `validation` and `fitted`. `new` is the start of `fitted`."""
         base, ids = self.request.base, [photo.id for photo in self.good]
         seen = set(base.photos if base else ())
         unseen = [n for n in shuffled if ids[n] not in seen]
@@ -152,7 +152,7 @@ class Plan:
         self.fitted = self.new + [n for n in shuffled if n not in placed]
 
     def _costs(self) -> dict[str, float]:
-        """The rough seconds of each stage on two cores. Only their proportions matter."""
+        """Estimate the seconds of each stage on two cores. Only their proportions matter."""
         fineness, measured = self.cells / CELLS, min(self.count, MOST_MEASURED)
         decoding = 7e-9 * self.size[0] * self.size[1]
         scene, new_scene = 0.018 * self.scene_steps, self.request.same_scene is None

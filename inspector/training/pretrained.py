@@ -53,7 +53,7 @@ def _hub() -> ModuleType:
 
 
 def _in_cache() -> Path | None:
-    """A whole copy. One that another program has fetched may lie under the main branch."""
+    """Find an intact copy in the cache. Another program may have put one under the main branch."""
     for revision in (REVISION, "main"):
         cached = _hub().try_to_load_from_cache(REPOSITORY, FILE, revision=revision)
         if isinstance(cached, str) and _is_whole(Path(cached)):
@@ -62,7 +62,7 @@ def _in_cache() -> Path | None:
 
 
 def _download(on_progress: OnProgress) -> Path:
-    """It takes the place of a damaged copy in the cache."""
+    """Download the weights into the cache, replacing any damaged copy."""
     hub = _hub()
     tracker = Tracker(on_progress, {DOWNLOADING: 1})
     tracker.report(DOWNLOADING)

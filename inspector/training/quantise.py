@@ -13,7 +13,7 @@ MIGRATION = 0.75  # how much of the unevenness of a layer's inputs moves into it
 
 
 class _Dequantise(torch.autograd.Function):
-    """Keeps whole-number weights as such in the ONNX graph."""
+    """Keeps integer weights as integers in the ONNX graph."""
 
     @staticmethod
     def forward(_: Any, levels: Tensor, steps: Tensor) -> Tensor:
@@ -25,7 +25,7 @@ class _Dequantise(torch.autograd.Function):
 
 
 class Quantised(nn.Module):
-    """`layer`, for inputs whose channels lie between `low` and `high`.
+    """An 8-bit version of `layer`, for inputs whose channels lie between `low` and `high`.
 
     The channels are evened out first, as in SmoothQuant (Xiao et al., 2023).
     """
@@ -54,7 +54,7 @@ class Quantised(nn.Module):
 
 
 def quantise(network: nn.Module, examples: Iterable[Tensor]) -> nn.Module:
-    """Replace each linear layer, by what reaches it from `examples`."""
+    """Replace each linear layer with an 8-bit one, calibrated on its inputs for `examples`."""
     layers = {name: m for name, m in network.named_modules() if isinstance(m, nn.Linear)}
     seen: dict[str, list[Tensor]] = {name: [] for name in layers}
 

@@ -49,7 +49,7 @@ class SceneNetwork(nn.Module):
             nn.init.zeros_(weight)
 
     def raw(self, seen: Tensor) -> tuple[Tensor, Tensor]:
-        """The square root of the expected scene over `level`, and the mask's logits."""
+        """Return sqrt(expected scene) / `level`, and the mask's logits."""
         # Dividing by each channel's mean hides an even change of light entirely.
         tones = (seen / (seen.mean((1, 2), keepdim=True) + 0.01) + 1e-3).sqrt() - 1
         at4 = self.down4(functional.pad(tones.permute(0, 3, 1, 2), self.padding, "replicate"))
@@ -111,7 +111,7 @@ def _without_part(picture: Array, mask: Array) -> Array:
 def _changed(
     random: Generator, clean: Array, mask: Array, belt: Array | None
 ) -> tuple[Array, Array, Array]:
-    """The input, the scene that is wanted back, and its mask."""
+    """Augment one example. Return the input, the target scene and the target mask."""
     if belt is not None and random.random() < 0.04:
         clean, mask = belt, np.zeros_like(mask)
     if random.random() < 0.7:
@@ -120,7 +120,7 @@ def _changed(
         mask = augmentation.move(mask, matrix, smoothly=True)
         clean = np.clip(augmentation.move(clean, matrix), 0, 255)
     seen = clean
-    if random.random() < 0.3:  # a defect must neither cut the mask nor come back
+    if random.random() < 0.3:  # a defect must neither cut the mask nor be rebuilt
         seen = augmentation.blend(augmentation.spots(random, seen, 4, 0.07), seen, grow(mask, -2))
     if belt is not None:
         if random.random() < 0.2:  # nor may a wrong or missing component change the background

@@ -43,7 +43,7 @@ class BaseDoesNotFit(Exception):
 
 
 def learn_setup(plan: Plan, folder: Path) -> SceneSetup:
-    """Also trains the scene autoencoder, and writes it into `folder`."""
+    """Learn the scene setup, and write the trained scene autoencoder into `folder`."""
     if base := plan.request.base:
         return _build_on(base, plan, folder)
     if earlier := plan.request.same_scene:
@@ -64,7 +64,7 @@ def learn_setup(plan: Plan, folder: Path) -> SceneSetup:
 
 
 def _build_on(base: BaseVersion, plan: Plan, folder: Path) -> SceneSetup:
-    """Train the scene further. The template and the crop area stay, as the detail needs them."""
+    """Fine-tune the scene. The template and crop area stay, as the detail network needs them."""
     known = Calibration.load(base.folder, plan.parameters)
     earlier = Network(base.folder / SCENE, exact=True)
     setup = known.setup

@@ -1,6 +1,6 @@
-"""Compares the training photos with one another: are any unlike the rest, or the same part again?
+"""Compares the training photos with one another, to find outliers and repeated parts.
 
-The detail autoencoder cannot say, because it half learns whatever it is fitted on.
+The detail autoencoder cannot do this, because it partly learns every photo that it is fitted on.
 """
 
 from collections.abc import Sequence
@@ -18,17 +18,17 @@ from inspector.training.feature_cache import FeatureCache
 SCORE = ScoreParameters()
 COMPARED_CELLS = 32_000  # of other photos, held in memory
 FEWEST_COMPARED = 12  # photos
-AT_ONCE = 12  # photos that are set against those in one pass
+AT_ONCE = 12  # photos that are compared with those in one pass
 ODD = 2.2  # robust deviations; a needless look costs less than a learned defect
 OTHER_PART = 5  # the rank of the neighbour that is taken to show another part
-USUAL_STEP = 1.15  # of the nearest neighbour's distance, up to which that one lies anyway
-MOST_DUPLICATE_BIAS = 1.3  # a few photos each of many variants look the same from here
+USUAL_STEP = 1.15  # the usual ratio of that neighbour's distance to the nearest one's
+MOST_DUPLICATE_BIAS = 1.3  # a few photos each of many variants look just like repeated parts
 
 
 @dataclass(frozen=True)
 class Similarity:
     odd: list[int]
-    # Where parts were photographed several times, a photo kept aside has a twin that was fitted.
+    # Where parts were photographed several times, a validation photo has a fitted near copy.
     # A new part then scores this many times higher.
     duplicate_bias: float
 
@@ -36,7 +36,7 @@ class Similarity:
 def compare(
     cache: FeatureCache, weights: Sequence[Array], count: int, random: Generator
 ) -> Similarity:
-    """The first `count` photos on the shelf, each place with the same place in the others."""
+    """Compare the first `count` photos in the feature cache with one another, cell by cell."""
     room = max(FEWEST_COMPARED, COMPARED_CELLS // weights[0].size)
     compared = np.sort(random.permutation(count)[:room])
     others = _stacked(cache, compared)
@@ -56,5 +56,5 @@ def compare(
 
 
 def _stacked(cache: FeatureCache, numbers: Array) -> Array:
-    """(rows, columns, photos, channels)."""
+    """Stack the features of these photos as (rows, columns, photos, channels)."""
     return np.stack([cache[number] for number in numbers], axis=2, dtype=np.float32)

@@ -1,4 +1,4 @@
-"""How far a reconstruction is from its picture, at each pixel. Each is 0 where they are equal."""
+"""Per-pixel errors between a reconstruction and its picture. Each is 0 where they are equal."""
 
 from collections.abc import Callable
 
@@ -15,14 +15,14 @@ def squared(rebuilt: Tensor, pictures: Tensor) -> Tensor:
 
 
 def cross_entropy(rebuilt: Tensor, pictures: Tensor) -> Tensor:
-    """Less the picture's own entropy, which no network can remove."""
+    """Return the cross-entropy minus the picture's own entropy, which no network can remove."""
     q, p = (values.clamp(EDGE, 1 - EDGE) for values in (rebuilt, pictures))
     both = p * (p / q).log() + (1 - p) * ((1 - p) / (1 - q)).log()
     return both.mean(1, keepdim=True).clamp(min=0)
 
 
 def ssim(rebuilt: Tensor, pictures: Tensor) -> Tensor:
-    """One less the structural similarity of the brightness, plus the squared error for colour."""
+    """Return 1 - SSIM of the brightness, plus a squared error so that colour counts too."""
 
     def local(values: Tensor) -> Tensor:
         for crop_area in ((WINDOW, 1), (1, WINDOW)):

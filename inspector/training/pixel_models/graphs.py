@@ -1,4 +1,4 @@
-"""Fits a pixel model into the one inspection path: pixels in the place of features."""
+"""Wraps a pixel model so that inspection runs it like the standard one, on pixels as features."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -21,7 +21,7 @@ MOST_MEASURED = 160  # pictures, for the usual error
 
 
 class Front(nn.Module):
-    """Stands where the backbone does: BGR bytes (1, H, W, 3) -> the pixels of each cell."""
+    """Replaces the backbone: BGR bytes (1, H, W, 3) -> the pixels of each cell."""
 
     def forward(self, crop: Tensor) -> Tensor:
         small = functional.avg_pool2d(crop.permute(0, 3, 1, 2).float(), CELL // PIXELS_PER_CELL)
@@ -30,7 +30,7 @@ class Front(nn.Module):
 
 
 class Frame(nn.Module):
-    """Between the cells and the picture that the autoencoder sees, which may be unwrapped."""
+    """Converts between cells and the autoencoder's picture, which may be in polar coordinates."""
 
     def __init__(self, rows: int, columns: int, polar: bool) -> None:
         super().__init__()
@@ -56,7 +56,7 @@ class Frame(nn.Module):
 
 
 def _centres(rows: int, columns: int) -> tuple[Tensor, ...]:
-    """Of each pixel, from -1 to 1: down, and across."""
+    """Return the y and x coordinates of each pixel's centre, from -1 to 1."""
     axes = ((2 * torch.arange(count) + 1) / count - 1 for count in (rows, columns))
     return torch.meshgrid(*axes, indexing="ij")
 
@@ -99,7 +99,7 @@ def train_pixels(
     fit_settings: loop.FitSettings,
     random: Generator,
 ) -> PixelNetwork:
-    """`fitted` and `validation` are places in the cache."""
+    """Train a pixel model. `fitted` and `validation` are indices into the cache."""
     device = devices.device()
     frame = Frame(cache.shape[0], cache.shape[1], settings["polar"]).to(device)
 

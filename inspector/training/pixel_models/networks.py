@@ -22,7 +22,7 @@ ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
 
 
 class Autoencoder(nn.Module):
-    """Works on the difference from the mean picture."""
+    """Base class of the pixel autoencoders, which encode the difference from the mean picture."""
 
     def __init__(self, examples: Tensor) -> None:
         super().__init__()
@@ -46,9 +46,9 @@ class Linear(Autoencoder):
         self.down, self.up = (nn.Parameter(weights.clone()) for weights in start)
 
     def solve(self, examples: Tensor) -> None:
-        """Take the principal components. There are no more of them than examples."""
+        """Set the weights to the principal components. There is at most one per example."""
         rows = (examples - self.mean).flatten(1)
-        if rows.shape[0] < rows.shape[1]:  # the small side's eigenvectors are much quicker
+        if rows.shape[0] < rows.shape[1]:  # the smaller Gram matrix is much quicker
             values, vectors = torch.linalg.eigh((rows @ rows.T).double())
             vectors = vectors[:, values > 1e-7 * values[-1]].flip(1)[:, : len(self.down)]
             components = functional.normalize(vectors.T.float() @ rows)
@@ -117,7 +117,7 @@ class Convolutional(Autoencoder):
         bounded = settings.model in ("sparse", "contractive")
         self.bound = nn.Sigmoid() if bounded else nn.Identity()
         self.gain = 4 if bounded else 1  # a sigmoid's slope is a quarter
-        # With nothing to hold it off its ends, a sigmoid soon sticks there and learns no more.
+        # With nothing to prevent it, a sigmoid soon saturates and stops learning.
         self.softening = 0.1 if settings.model == "contractive" else 1.0
         self.rest = 0.5 if settings.model == "contractive" else 0.0
         if settings.model == "sparse":
@@ -129,7 +129,7 @@ class Convolutional(Autoencoder):
         return functional.pad((pictures - self.mean) / self.spread, self.padding)
 
     def halved(self, pictures: Tensor) -> Tensor:
-        """The input of the top level."""
+        """Run the convolutional levels, and return the flattened input of the top level."""
         values = self.prepared(pictures)
         for level in self.halvings:
             values = level.encode(values)

@@ -1,4 +1,4 @@
-"""How each pixel model learns: its corruption, its penalty, or its order of layers."""
+"""The training objective of each pixel model: input corruption, a penalty, or pretraining."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -15,20 +15,21 @@ from inspector.training.pixel_models import errors
 from inspector.training.pixel_models.networks import Autoencoder, Convolutional, Level, Linear
 
 RATES = LearningRates(adam=0.003)
-BATCH_VALUES, SMALLEST_BATCH, LARGEST_BATCH = 200_000, 4, 64  # small pictures come many at once
+BATCH_VALUES, SMALLEST_BATCH, LARGEST_BATCH = 200_000, 4, 64  # small ones make larger batches
 EXAMPLE_VALUES = 25_000_000  # held in memory for the mean picture and the principal components
-MOST_CHECKED = 16  # pictures kept aside
-NOISE, SPECKS, BLOCKS, BLOCK_SIDE = 0.1, 0.05, 3, 0.25  # at strength 1; the last is of a side
+MOST_CHECKED = 16  # validation pictures
+# At strength 1; the last is a share of a side.
+NOISE, SPECKS, BLOCKS, BLOCK_SIDE = 0.1, 0.05, 3, 0.25
 ACTIVE = 0.05  # the share of a sparse code that should be on
-# Beside an error that is 1 for the mean picture.
+# Penalty weights, relative to a reconstruction error that is 1 for the mean picture.
 KL_WEIGHT, L1_WEIGHT, JACOBIAN_WEIGHT, VARIATIONAL_WEIGHT = 1.0, 0.25, 1.0, 0.02
 STUCK_WEIGHT, FREE_LOGIT = 0.1, 2.0
-GREEDY_SHARE = 0.3  # of the steps
+GREEDY_SHARE = 0.3  # of the steps, for layer-wise pretraining
 
 
 @dataclass(frozen=True)
 class Material:
-    """Pictures by their numbers."""
+    """The training and validation pictures: their numbers, and a function that loads them."""
 
     load: Callable[[Sequence[int]], Tensor]
     fitted: Sequence[int]
@@ -98,7 +99,7 @@ def corrupt(pictures: Tensor, settings: Settings) -> Tensor:
 
 
 def jacobian_size(network: Autoencoder, pictures: Tensor) -> tuple[Tensor, Tensor]:
-    """The codes, and the squared norm of their Jacobian per code number, from one random probe."""
+    """Return the codes, and their Jacobian's squared norm per code value (one random probe)."""
     pictures = pictures.detach().requires_grad_()
     codes = network.encode(pictures)
     probe = torch.randn_like(codes).sign()
@@ -109,10 +110,10 @@ def jacobian_size(network: Autoencoder, pictures: Tensor) -> tuple[Tensor, Tenso
 def _encode(
     network: Autoencoder, pictures: Tensor, settings: Settings
 ) -> tuple[Tensor, Tensor | float]:
-    """The codes to decode, and the penalty on them."""
+    """Return the codes to decode, and the model's penalty on them."""
     if settings.model == "contractive":
         codes, size = jacobian_size(network, pictures)
-        # A sigmoid that is stuck at its end has no slope, which the Jacobian alone would reward.
+        # A saturated sigmoid has no gradient, which the Jacobian alone would reward.
         stuck = (codes.float().logit(1e-6).abs() - FREE_LOGIT).relu().square().mean()
         return codes, settings["strength"] * JACOBIAN_WEIGHT * size + STUCK_WEIGHT * stuck
     if isinstance(network, Convolutional) and network.log_variance is not None:
@@ -134,7 +135,7 @@ def _encode(
 def pretrain(
     network: Convolutional, batch: Callable[[], Tensor], fit_settings: loop.FitSettings
 ) -> None:
-    """Each level learns to rebuild what the levels before it give, while those stay as they are."""
+    """Train each level in turn to rebuild the output of the earlier levels, which stay frozen."""
     levels = [*network.halvings, network.top]
 
     def teach(depth: int, level: Level) -> None:
