@@ -57,7 +57,7 @@ def test_goals_log_undo_and_lock(command, labelled):
 
     assert "is not applied" in run("--least-cost", 50, "--dry-run").stdout
     assert (
-        "Cross-validated"
+        "Cross-validation gives"
         in run("--best-f1", "--review", 9, "--name", "QA", "--note", "audit").stdout
     )
     assert [row["verdict"] for row in rows(run("--photos", "--json"))] == ["pass"] * 12 + [
@@ -85,7 +85,7 @@ def test_from_a_persistent_shift_to_a_new_version(command, labelled, dim_photos,
     run("photos", "--remove", "15.jpg")
     assert [row["photos"] for row in rows(run("batches", "--json"))] == [30, 4]
     run("zones", "--on", "part-01.jpg", "--ignore", "245,288", "315,288", "315,322")
-    assert "building on version 1" in run("train").stdout
+    assert "starting from version 1" in run("train").stdout
     assert rows(run("versions", "--compare", 2, "--json"))[0]["after"]["escapes"] == 0
     run("versions", "--activate", 2)
     assert "Version 1 (active)" in run("versions", "--roll-back").stdout

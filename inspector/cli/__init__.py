@@ -10,7 +10,7 @@ from inspector.support.errors import InspectorError
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    """0 when all work was done, 1 when any of it failed. Wrong usage exits with 2."""
+    """Run a command. Return 0 if all work was done, or 1 if not. Wrong usage exits with 2."""
     options = parse(sys.argv[1:] if words is None else words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         at_once = options.command != "history"  # another program may be waiting for a verdict
@@ -23,7 +23,7 @@ def main(words: Sequence[str] | None = None) -> int:
         return 0 if complete else 1
     except InspectorError as error:
         print(error, file=sys.stderr)
-    except BrokenPipeError:  # the reader has gone, as with `| head`
+    except BrokenPipeError:  # the reader has closed the pipe, as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         print(f"{error.filename or 'A file'} cannot be written: {error.strerror}.", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""The forms that the command line accepts."""
+"""The commands and options that the command line accepts."""
 
 import argparse
 import math
@@ -14,7 +14,7 @@ Add = Callable[..., Any]
 def parse(words: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="inspector",
-        description="Visual inspection that tells a defect from a change of conditions.",
+        description="Visual inspection that separates defects from changes of conditions.",
         epilog="`inspector` or `inspector PROJECT` opens the window. PROJECT is a folder. "
         "PHOTOS is any number of files or folders.",
     )
@@ -56,7 +56,7 @@ def _flag(add: Add, name: str, text: str) -> None:
 
 
 def _json(parser: argparse.ArgumentParser) -> None:
-    _flag(parser.add_argument, "--json", "print one JSON object a line")
+    _flag(parser.add_argument, "--json", "print one JSON object per line")
 
 
 def _csv(parser: argparse.ArgumentParser) -> None:
@@ -64,7 +64,7 @@ def _csv(parser: argparse.ArgumentParser) -> None:
 
 
 def _name(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--name", help="who does this, for the record; the login name otherwise")
+    parser.add_argument("--name", help="your name, for the log (default: the login name)")
 
 
 def _pin(parser: argparse.ArgumentParser) -> None:
@@ -72,16 +72,14 @@ def _pin(parser: argparse.ArgumentParser) -> None:
 
 
 def _good(parser: argparse.ArgumentParser) -> None:
-    text = "the labels that mean a good part, where that is unclear; it may be none"
+    text = "the labels that mean a good part, if that is unclear; the list may be empty"
     parser.add_argument("--good", nargs="*", metavar="LABEL", help=text)
-    text = (
-        "the column (heading or number) or level of folders with the labels, where that is unclear"
-    )
+    text = "the column (heading or number) or folder level with the labels, if that is unclear"
     parser.add_argument("--labels-in", metavar="COLUMN", help=text)
 
 
 def _good_folders(parser: argparse.ArgumentParser) -> None:
-    text = "the folders of good parts, where the names of others suggest defective ones"
+    text = "the folders of good parts, if other folder names suggest defective parts"
     parser.add_argument("--good", nargs="*", metavar="FOLDER", help=text)
 
 
@@ -96,9 +94,9 @@ def _train(parser: argparse.ArgumentParser) -> None:
     add("photos", metavar="PHOTOS", nargs="*")
     add("--batch", metavar="NAME", help="the batch that PHOTOS go into")
     _flag(add, "--activate", "use the new version at once")
-    _flag(add, "--afresh", "train from scratch, and not on top of an earlier version")
+    _flag(add, "--afresh", "train from scratch; do not start from an earlier version")
     add("--model", choices=MODELS)
-    add("--detail", type=int, choices=DETAILS, help="look this many times finer")
+    add("--detail", type=int, choices=DETAILS, help="inspect at this many times the usual detail")
     text = "treat everything in view as the part"
     add("--whole-frame", action=argparse.BooleanOptionalAction, help=text)
     add("--seed", type=int, metavar="N")
@@ -117,7 +115,7 @@ def _options(parser: argparse.ArgumentParser) -> None:
 
 
 def _models(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", metavar="MODEL", help=f"of {', '.join(MODELS)}; or all")
+    parser.add_argument("names", nargs="*", metavar="MODEL", help=f"{', '.join(MODELS)} or all")
 
 
 def _lengths(parser: argparse.ArgumentParser) -> None:
@@ -128,7 +126,7 @@ def _lengths(parser: argparse.ArgumentParser) -> None:
 
 def _codes(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "With no option, it lists each photo's place on the map."
-    parser.add_argument("--version", type=int, metavar="N", help="the active one otherwise")
+    parser.add_argument("--version", type=int, metavar="N", help="default: the active version")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--nearest", metavar="FILE", help="list the photos whose codes are nearest to this one's")
     add("--groups", type=int, nargs="?", const=0, metavar="K", help="group the rejected photos")
@@ -155,13 +153,13 @@ def _photos(parser: argparse.ArgumentParser) -> None:
 
 def _versions(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--activate", type=int, metavar="N", help="make version N the one that judges")
+    add("--activate", type=int, metavar="N", help="use version N to judge photos")
     _flag(add, "--roll-back", "go back to the version that was active before")
-    add("--compare", type=int, metavar="N", help="set version N beside the active one")
+    add("--compare", type=int, metavar="N", help="compare version N with the active one")
 
 
 def _holdout(parser: argparse.ArgumentParser) -> None:
-    text = "a folder that holds good and a folder per kind of defect, an MVTec set, or a table"
+    text = "a folder with subfolders for good and each kind of defect, an MVTec set, or a table"
     parser.add_argument("source", metavar="FOLDER", help=text)
     parser.add_argument("--label", help="give every photo in FOLDER this one label")
 
@@ -173,23 +171,23 @@ def _threshold(parser: argparse.ArgumentParser) -> None:
     add("--max-escapes", type=fraction, metavar="F", help="a fraction, such as 0.02")
     _flag(add, "--best-f1", "the best F1 score")
     add("--least-cost", type=score, metavar="C", help="an escape costs as much as C false rejects")
-    _flag(add, "--balanced", "weigh the two error rates alike")
-    _flag(add, "--undo", "take back the last change")
+    _flag(add, "--balanced", "give both error rates the same weight")
+    _flag(add, "--undo", "undo the last change")
     _flag(add, "--photos", "list each holdout photo with its score and verdict")
     _flag(add, "--log", "list every change")
     add("--lock", metavar="PIN", help="from now on, a change needs this PIN")
-    _flag(add, "--unlock", "take the lock off")
+    _flag(add, "--unlock", "remove the PIN")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--review", type=score, metavar="X", help="scores from the threshold up to X go to review")
-    _flag(add, "--no-review", "have no review zone")
+    _flag(add, "--no-review", "remove the review threshold")
     add = parser.add_argument
     add("--defect-rate", type=fraction, metavar="F", help="the line's share of defective parts")
     _flag(add, "--dry-run", "show what the change would do, and do not apply it")
-    add("--note", default="", help="why, for the record")
+    add("--note", default="", help="the reason for the change, for the log")
 
 
 def _experiment(parser: argparse.ArgumentParser) -> None:
-    text = "labelled photos under the new conditions; without them, those are simulated"
+    text = "labelled photos under the new conditions; by default, the conditions are simulated"
     parser.add_argument("--new", metavar="FOLDER", help=text)
 
 
@@ -203,7 +201,7 @@ def _zones(parser: argparse.ArgumentParser) -> None:
         add(f"--{kind}", nargs="+", type=point, metavar="X,Y", help=text)
     add("--remove", type=int, metavar="N", help="remove zone N")
     add("--smallest-area", type=int, metavar="PIXELS", help="pass defects that are smaller")
-    parser.add_argument("--on", metavar="PHOTO", help="the training photo whose pixels X,Y are")
+    parser.add_argument("--on", metavar="PHOTO", help="the training photo that X,Y refer to")
 
 
 def _inspect(parser: argparse.ArgumentParser) -> None:
@@ -211,7 +209,7 @@ def _inspect(parser: argparse.ArgumentParser) -> None:
     add("photos", metavar="PHOTOS", nargs="+")
     add("--maps", metavar="DIR", help="save each residual map there, as .npy")
     add("--heatmaps", metavar="DIR", help="save each photo with its heatmap there, as PNG")
-    add("--reconstructions", metavar="DIR", help="save what a pixel model makes of each photo")
+    add("--reconstructions", metavar="DIR", help="save each photo as a pixel model rebuilds it")
     add("--report", metavar="FILE", help="write an HTML report on these photos")
 
 
@@ -224,12 +222,12 @@ def _review(parser: argparse.ArgumentParser) -> None:
 
 
 def _report(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--version", type=int, metavar="N", help="the active one otherwise")
+    parser.add_argument("--version", type=int, metavar="N", help="default: the active version")
 
 
 def _lot(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lot", default="", help="the lot or serial number, for the history")
-    parser.add_argument("--station", metavar="NAME", help="the PC's name otherwise")
+    parser.add_argument("--station", metavar="NAME", help="default: the PC's name")
 
 
 def _station(parser: argparse.ArgumentParser) -> None:
@@ -237,7 +235,7 @@ def _station(parser: argparse.ArgumentParser) -> None:
     _flag(add, "--keys", "read lot numbers from the keyboard or a scanner; Enter alone captures")
     add("--mqtt", metavar="URL", help="send results to mqtt[s]://[USER@]HOST[:PORT][/TOPIC]")
     add("--mqtt-ca", metavar="FILE", help="the certificate to trust, in place of the system's")
-    add("--modbus", metavar="[HOST:]PORT", help="serve registers; on loopback without HOST")
+    add("--modbus", metavar="[HOST:]PORT", help="serve registers; without HOST, to this PC only")
     add("--hold", type=score, metavar="S", help="seconds that a verdict stays in its register")
 
 
@@ -247,14 +245,14 @@ def _watch(parser: argparse.ArgumentParser) -> None:
     add("--lot-pattern", metavar="REGEX", help="take the lot from each file's name")
     add("--deadline", type=score, metavar="S", help="seconds until an incomplete file is an error")
     add = parser.add_mutually_exclusive_group().add_argument
-    _flag(add, "--skip-existing", "leave the photos that are there now")
-    add("--after", metavar="PROJECT", help="leave the photos that this other project has judged")
+    _flag(add, "--skip-existing", "skip the photos that are there now")
+    add("--after", metavar="PROJECT", help="skip the photos that this other project has judged")
 
 
 def _camera(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("camera", metavar="CAMERA", help="a number from 0, a stream's address, or a video file")
-    text = "capture only on Enter or a Modbus trigger, and not when a part comes to rest"
+    text = "capture only on Enter or a Modbus trigger, and not when a part stops moving"
     add("--on-demand", dest="at_rest", action="store_false", help=text)
     text = "seconds from the exposure until the frame arrives; 0.5 for a stream, 0.2 for USB"
     add("--camera-delay", type=score, metavar="S", help=text)
@@ -279,12 +277,14 @@ def _history(parser: argparse.ArgumentParser) -> None:
 
 
 def _reinspect(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("number", metavar="VERSION", type=int, help="the one to judge with")
+    parser.add_argument("number", metavar="VERSION", type=int, help="the version to judge with")
 
 
 def _keep(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("which", nargs="?", choices=("rejects", "all", "none"))
-    parser.add_argument("--megabytes", type=int, metavar="MB", help="the disk budget")
+    parser.add_argument(
+        "--megabytes", type=int, metavar="MB", help="the disk space for kept photos"
+    )
 
 
 def _file(parser: argparse.ArgumentParser) -> None:
@@ -318,7 +318,7 @@ COMMANDS: dict[str, tuple[str, list[Callable[[argparse.ArgumentParser], None]]]]
     ),
     "lengths": ("try a pixel model with codes of several lengths", [_lengths, _options, _json]),
     "codes": ("map, group and classify photos by their codes", [_codes, _json]),
-    "report": ("write a version's validation as HTML", [_file, _report]),
+    "report": ("write a version's validation report as HTML", [_file, _report]),
     "inspect": ("judge photos", [_inspect, _lot, _json, _csv]),
     "watch": ("judge each photo that arrives in a folder", [_watch, _lot, _station, _json]),
     "camera": ("judge or collect the parts that a camera sees", [_camera, _lot, _station, _json]),
@@ -329,5 +329,5 @@ COMMANDS: dict[str, tuple[str, list[Callable[[argparse.ArgumentParser], None]]]]
     "reinspect": ("judge stored photos with another version", [_reinspect, _search, _json]),
     "keep": ("choose which inspected photos are kept", [_keep]),
     "export": ("pack the project into one file", [_file]),
-    "import": ("unpack such a file into a new project", [_file]),
+    "import": ("unpack an exported file into a new project", [_file]),
 }

@@ -1,4 +1,4 @@
-"""Results on standard output; progress and messages on standard error."""
+"""Prints results on standard output, and progress and messages on standard error."""
 
 import json
 import sys
@@ -34,7 +34,7 @@ def sign_in(project: Project, options: Namespace) -> Project:
 
 
 def tell(summary: ImportSummary) -> bool:
-    """Say what became of the files, and return whether all could be used."""
+    """Print which files were added or refused, and return whether all could be used."""
     for path, reason in summary.refused.items():
         say(f"{path}: {reason}")
     say(wording.about_import(summary))
@@ -56,7 +56,7 @@ def print_row(row: Row, as_json: bool) -> None:
     if as_json:
         return print_json(row)
     notes = [row["path"], row["lot"] and f"lot {row['lot']}"]
-    notes.append(row["label"] and f"({row['label']}, says {row['labelled_by']})")
+    notes.append(row["label"] and f"({row['label']}, labelled by {row['labelled_by']})")
     start = f"{row['id']:6}  {wording.moment(row['time'])}  {row['verdict']:9}"
     return print("  ".join([start, *filter(None, notes)]))
 
@@ -69,7 +69,7 @@ def print_table(rows: wording.Table) -> None:
 
 @contextmanager
 def progress_shown() -> Iterator[OnProgress]:
-    """A bar on a terminal; otherwise a line for each stage, and then one now and again."""
+    """Show progress: a bar on a terminal, otherwise a message per stage and every few seconds."""
     stage, said = "", 0.0
     layout = "{percentage:3.0f}% |{bar:24}| {desc}"
     with tqdm(total=1, bar_format=layout, leave=False, disable=None) as bar:

@@ -1,4 +1,4 @@
-"""The commands that judge photos and deal with their verdicts."""
+"""The commands that judge photos and review their verdicts."""
 
 import hashlib
 import os
@@ -28,7 +28,7 @@ def inspect(options: Namespace) -> bool:
             outputs.check_outside_projects(folder)
             os.makedirs(folder, exist_ok=True)
         if options.report:
-            project.save_report([], options.report)  # a bad path shows before the work is done
+            project.save_report([], options.report)  # find a bad path before the work starts
         more = [name for name in ("map", "heatmap") if getattr(options, f"{name}s")]
         write = stack.enter_context(csv_file(options.csv, *more)) if options.csv else None
         each = parallel_map if options.heatmaps else map  # a PNG can take longer than a verdict
@@ -62,7 +62,7 @@ def shift(options: Namespace) -> bool:
         print_row(row, options.json)
     say(wording.about_persistent_shift(found))
     say(
-        "If the new conditions are to stay, look at the parts, confirm the good ones, and train "
+        "If the new conditions will stay, look at the parts, confirm the good ones, and train "
         "again: inspector review PROJECT good ID... --queue training --batch NAME"
     )
     return True
@@ -71,7 +71,7 @@ def shift(options: Namespace) -> bool:
 def _with_files(
     project: Project, options: Namespace, result: Result
 ) -> tuple[Result, dict[str, Any]]:
-    """The result and its row, which names the files that were asked for."""
+    """Save the requested files. Return the result and its row, which names those files."""
     row = result.row()
     if options.maps:
         row["map"] = _save_map(result, options.maps)

@@ -76,7 +76,7 @@ def export(options: Namespace) -> bool:
 
 def import_(options: Namespace) -> bool:
     if Project.exists(options.project):
-        raise InspectorError(f"{options.project} holds a project already; name a new folder.")
+        raise InspectorError(f"{options.project} holds a project already. Choose a new folder.")
     with progress_shown() as show:
         Project.import_from(options.file, options.project, show)
     return True

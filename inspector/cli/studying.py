@@ -42,7 +42,7 @@ def lengths(options: Namespace) -> bool:
     settings = project.settings().changed(options.model, **model_options(options))
     file = options.examples and Path(options.examples).with_suffix(".png")
     if file:
-        outputs.check(file, "sheet of examples")  # before the work is done
+        outputs.check(file, "sheet of examples")  # before the work starts
     with progress_shown() as show:
         examples, points = project.code_lengths(settings, options.lengths or LENGTHS, show)
     if options.json:

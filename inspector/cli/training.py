@@ -1,4 +1,4 @@
-"""The commands that shape and choose versions."""
+"""The commands that manage training photos, zones and versions."""
 
 from argparse import Namespace
 from dataclasses import asdict, replace
@@ -32,7 +32,7 @@ def train(options: Namespace) -> bool:
     for photo in project.training_photos():
         if photo.id in version.odd_photos:
             say(
-                f"{photo.name} looks unlike the other training photos. If it shows a defect, run "
+                f"{photo.name} differs from the other training photos. If it shows a defect, run "
                 f"`inspector photos PROJECT --remove {photo.id[:SHORT_ID]}` and train again."
             )
     state = "active" if version.active else "ready, but not active"
@@ -155,5 +155,5 @@ def zones(options: Namespace) -> bool:
         corners = " ".join(f"{x:.0f},{y:.0f}" for x, y in zone.points)
         print(f"{number}  {wording.ZONE_NAMES[zone.kind]}: {corners} on {zone.photo[:SHORT_ID]}")
     if options.part or options.background:
-        say("Train again for the corrected outline to take effect.")
+        say("Train again to use the corrected outline.")
     return True

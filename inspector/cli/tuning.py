@@ -24,7 +24,7 @@ def holdout(options: Namespace) -> bool:
     complete = tell(summary)
     if project.versions():
         print(wording.about_threshold(project.version()), wording.about_errors(project.report()))
-        with suppress(InspectorError):  # the holdout lacks a side that the goal needs
+        with suppress(InspectorError):  # the holdout lacks good or defective photos
             _propose(project.propose_threshold())
     return complete
 

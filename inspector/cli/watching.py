@@ -38,7 +38,7 @@ def _run(project: Project, options: Namespace) -> bool:
 
     def tell(status: Status) -> None:
         nonlocal said
-        # An alarm is said again only when it is of a new kind, not when its figures move.
+        # Print an alarm only when it is of a new kind, not when its numbers change.
         messages = {"".join(filter(str.isalpha, m[:24])): m for m in status.messages or ["Ready."]}
         for message in (messages[kind] for kind in messages if kind not in said):
             say(message)
@@ -57,7 +57,7 @@ def _run(project: Project, options: Namespace) -> bool:
 
 
 def _follow_keys(station: Station) -> None:
-    """A scanner types like a keyboard."""
+    """Read lot numbers from the keyboard or a scanner. Enter alone captures a photo."""
     # Unbuffered, because a thread that waits on the buffered input would block Python's exit.
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keys:
         for typed in keys:

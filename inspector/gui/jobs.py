@@ -29,7 +29,7 @@ OnDone = Callable[[T], object]  # it is called on the window's thread
 
 
 def nothing(answer: object) -> None:
-    """The `on_done` of work whose answer is not needed."""
+    """Ignore the answer. Use this as `on_done` when the answer is not needed."""
 
 
 class Job(QObject):
@@ -57,7 +57,7 @@ class Job(QObject):
     def run(
         self, work: Callable[[OnProgress], T], on_done: OnDone[T], own_process: bool = False
     ) -> None:
-        """Work for a process of its own must be a module's function, or a partial of one."""
+        """Start the work. With `own_process`, it must be a module's function or its partial."""
         self._start(work, {"done": on_done}, own_process)
 
     def stream(
@@ -118,7 +118,10 @@ class Job(QObject):
             except queue.Empty:
                 if alive:
                     return
-                kind, value = "failed", "The work stopped suddenly, perhaps for lack of memory."
+                kind, value = (
+                    "failed",
+                    "The work stopped suddenly, perhaps because memory was full.",
+                )
             receive = self._receivers[kind]
             if kind in ENDINGS:
                 self._timer.stop()
@@ -189,7 +192,7 @@ def run_and_wait(work: Callable[[], object]) -> None:
 
 
 class _Collector(GarbageCollector):  # type: ignore[misc]
-    """Leaves loaded libraries out of its collections, which would otherwise stall the window."""
+    """A garbage collector that skips loaded libraries. Scanning them would freeze the window."""
 
     _modules = 0
 
@@ -202,5 +205,5 @@ class _Collector(GarbageCollector):  # type: ignore[misc]
 
 @cache
 def collect_garbage_here() -> object:
-    """Left to itself, Python may destroy Qt objects on a job's thread, which crashes."""
+    """Collect garbage only on this thread. Destroying Qt objects on a job's thread crashes."""
     return _Collector()

@@ -28,7 +28,7 @@ def has_display() -> bool:
 
 
 def start_qt() -> Any:
-    """The QApplication."""
+    """Start Qt, and return the QApplication."""
     if not has_display() and "QT_QPA_PLATFORM" not in os.environ:
         raise InspectorError("There is no display for the window; see `inspector --help`.")
     try:
@@ -52,7 +52,7 @@ def run(project: Project | None, to_inspect: Sequence[PathLike] = ()) -> bool:
     application = start_qt()
     from inspector.gui.window import Window
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would ignore Ctrl+C
     window = Window()
     sys.excepthook = lambda _, error, __: window.show_fault(error)
     window.show()
@@ -62,14 +62,14 @@ def run(project: Project | None, to_inspect: Sequence[PathLike] = ()) -> bool:
 
 
 def packages_for(ldd_output: str) -> list[str]:
-    """The Debian and Ubuntu packages that hold the libraries that `ldd` did not find."""
+    """Return the Debian and Ubuntu packages that hold the libraries that `ldd` did not find."""
     missing = re.findall(r"(\S+)\.so\.(\d+) => not found", ldd_output)
     regular = {name: name.lower() + "-" * name[-1].isdigit() + number for name, number in missing}
     return sorted({IRREGULAR_PACKAGES.get(name, package) for name, package in regular.items()})
 
 
 def missing_packages() -> list[str]:
-    """The system packages that Qt needs on this PC and does not find."""
+    """Return the system packages that Qt needs on this PC and does not find."""
     if sys.platform == "linux" and (spec := find_spec("PySide6")) and spec.origin:
         files = [Path(spec.origin).parent / "Qt" / name for name in NEEDED_BY]
         return packages_for(subprocess.run(["ldd", *files], capture_output=True, text=True).stdout)

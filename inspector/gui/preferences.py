@@ -1,4 +1,4 @@
-"""What the window remembers on this PC, apart from any project."""
+"""What the window remembers on this PC, outside any project."""
 
 from pathlib import Path
 from typing import Any, TypeVar

@@ -61,7 +61,7 @@ class Snapshot:
 
 
 class ProjectState(QObject):
-    """Shared by all pages of one project."""
+    """Holds the latest snapshot of one project. All of its pages share it."""
 
     changed = Signal()
     failed = Signal(str)

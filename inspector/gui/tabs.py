@@ -33,14 +33,14 @@ KINDS: dict[str, type[Page]] = {
     "Models": ModelsPage,
 }
 ORDER = list(KINDS.values())
-CHARTED = (ThresholdPage, HistoryPage, ModelsPage)  # too slow to build and draw in one go
+CHARTED = (ThresholdPage, HistoryPage, ModelsPage)  # too slow to build only when opened
 CALM_MS = 300
 
 P = TypeVar("P", bound=Page)
 
 
 class Pages(QTabWidget):
-    """A page is built when first wanted or ahead of that, and refreshed only while in view."""
+    """The tabs of a project. A page is built on first use or earlier, and refreshed when shown."""
 
     product_chosen = Signal(str)  # another project's folder
 
@@ -60,10 +60,10 @@ class Pages(QTabWidget):
 
         self.status = label(role="quiet")
         self.name = QLineEdit(preferences.recall("name", "") or project.user, maxLength=60)
-        self.name.setToolTip("Your name (Ctrl+N). It goes on record with changes and reviews.")
+        self.name.setToolTip("Your name (Ctrl+N). The app records it with changes and reviews.")
         self.name.setPlaceholderText("Your name")
         self.name.setFixedWidth(100)
-        self.name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # or it would catch stray keys
+        self.name.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # or it would take shortcut keys
         self.name.textChanged.connect(self._sign)
         self.name.returnPressed.connect(lambda: self.current.setFocus())
         project.user = self.name.text()
@@ -123,13 +123,16 @@ class Pages(QTabWidget):
         self.status.setText(f"Version {active.number}" if active else "Not trained yet")
 
     def may_close(self, changing_product: bool) -> bool:
-        """A station carries on with the other product, so that needs no question."""
+        """Return whether the project may close. If a page is busy, ask the user.
+
+        A change of product needs no question for a station, which continues with the new product.
+        """
         lasting = ("Train", "Models") if changing_product else ("Train", "Models", "Line")
         busy = [name for name in lasting if self.is_busy(KINDS[name])]
         return not busy or self.current.confirm(f"Stop the work on the {busy[0]} page?")
 
     def _build_ahead(self) -> None:
-        """One page at a time, and only while no job needs the processor."""
+        """Build the next slow page in advance, but only while no job needs the processor."""
         waiting = [kind for kind in CHARTED if kind not in self._built]
         if not waiting:
             self._calm.stop()

@@ -36,11 +36,11 @@ LIGHT = Colours(
 )
 now = DARK
 
-# These show on both backgrounds, so plots need no redrawing when the theme changes.
+# These are visible on both backgrounds, so plots need no redrawing when the theme changes.
 ACCENT, INK = "#2f74e0", "#808b9b"
 GOOD, BAD, WARNING, BLUE, VIOLET = "#2fa36b", "#e5535d", "#d99a16", "#3d8bfd", "#a371f7"
 
-# A sign and a word go with each colour, so that no verdict rests on colour alone.
+# A sign and a word go with each colour, so that no verdict is shown by colour alone.
 VERDICTS: dict[str, tuple[str, Tone, str]] = {
     "pass": ("✓ Pass", "good", "#17743f"),
     "review": ("? Review", "blue", "#1c5fc4"),

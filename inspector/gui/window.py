@@ -108,20 +108,18 @@ class Window(QMainWindow):
             _stop_jobs(self)
 
     def show_fault(self, error: BaseException) -> None:
-        """One box at a time, since a fault in drawing comes again and again."""
+        """Show an unexpected error. Only one box opens, because an error in drawing repeats."""
         text = error_log.explain(error)
         if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
             dialogs.complain(self, text)
 
     def _say_code_was_ignored(self) -> None:
         if self.pages:
-            text = (
-                "A scanned or typed code was ignored. A lot goes into the field on the Line page."
-            )
+            text = "A scanned or typed code was ignored. Enter lot numbers on the Line page."
             self.pages.current.bar.say(text, "warning")
 
     def _change_product(self, folder: str) -> None:
-        """A station that is running carries on with the other product."""
+        """Open another project. A running station continues with the new product."""
         assert self.pages
         running, place = self.pages.is_busy(LinePage), self.pages.currentIndex()
 

@@ -1,4 +1,4 @@
-"""The far side of a job, in its thread or process. Importing this module needs no Qt."""
+"""The code that runs in a job's thread or process. Importing this module needs no Qt."""
 
 import multiprocessing
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ Work = Callable[[OnProgress], Any]  # returns its answer, or an iterator of item
 
 
 def perform(work: Work, messages: Any, stop: Any) -> None:
-    """Put (kind, value) on `messages`, ending in exactly one of done, failed and cancelled."""
+    """Run the work, and put (kind, value) on `messages`. The last is done, failed or cancelled."""
     window = multiprocessing.parent_process()
 
     def on_progress(progress: Progress) -> None:

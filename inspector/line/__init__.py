@@ -1,4 +1,4 @@
-"""A station on the line: photos come in by themselves, and results go out to other machines."""
+"""A station on the line: it takes in photos automatically and sends results to other machines."""
 
 from inspector.line.settings import Broker, LineSettings
 from inspector.line.station import Station, Status

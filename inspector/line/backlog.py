@@ -1,4 +1,4 @@
-"""Photos that wait in a watched folder when its station stops still belong to that product."""
+"""Records which product the photos belong to that still wait in a folder when a station stops."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -14,7 +14,7 @@ def records_of(project: Project) -> StationRecords:
 
 
 def note(records: StationRecords, folder: str, lot_of: Callable[[str], str] = lambda _: "") -> None:
-    """Record that the photos in the folder that have no verdict yet show this project's product."""
+    """Record that the folder's photos without a verdict belong to this project's product."""
     present = listing(root := os.path.realpath(folder), records.folder)
     done, noted = records.done_among(list(present)), records.backlog(root)
     rest = {p: state for p, state in present.items() if p not in done or done[p].state != state}
@@ -32,7 +32,7 @@ def note(records: StationRecords, folder: str, lot_of: Callable[[str], str] = la
 def take_over(
     records: StationRecords, root: str, present: Mapping[str, str], earlier: str | None
 ) -> dict[str, Waiting]:
-    """Leave the photos that other products have judged. Return those that wait, by path."""
+    """Mark the photos that other projects have judged as done. Return the waiting ones by path."""
     waiting = records.backlog(root)
     others = {earlier, *(each.project for each in waiting.values())} - {str(records.folder)}
     had_rows = set(records.done_among(list(waiting)))
@@ -40,7 +40,8 @@ def take_over(
         records_of(Project(folder)) for folder in others if folder and Project.exists(folder)
     ):
         if root in other.backlog(root):
-            note(other, root)  # it was killed, so nothing shows that the product changed before now
+            # Its station was killed, so we assume that the product did not change before now.
+            note(other, root)
         theirs = other.done_among(list(present))
         records.mark_done(done for done in theirs.values() if done.state == present[done.path])
         waiting |= other.backlog(root)
@@ -53,11 +54,14 @@ def take_over(
         and (path not in done or done[path].state != present[path])
         and _is_same(each, present[path], path in had_rows)
     }
-    # The folder itself stands in the list for as long as a station watches it.
+    # The folder itself stays in the list while a station watches it.
     records.set_backlog(root, [*waiting.values(), Waiting(root, "", str(records.folder), "")])
     return waiting
 
 
 def _is_same(noted: Waiting, state: str, name_is_reused: bool) -> bool:
-    """A file that has changed was still being written, unless the camera uses its name again."""
+    """Return whether the file is still the photo that was recorded as waiting.
+
+    A changed file was still being written, unless the camera reuses its name.
+    """
     return noted.state == state or not name_is_reused

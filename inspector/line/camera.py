@@ -1,4 +1,4 @@
-"""A camera, a stream or a video file: the live view, and captures on demand or at rest."""
+"""Reads a camera, stream or video file, and captures on a trigger or when a part stops."""
 
 import math
 import os
@@ -20,14 +20,14 @@ REST = 0.3  # seconds without motion before a capture
 FROZEN = 3.0  # seconds of identical frames; a live sensor has noise
 RECONNECT = 1.0  # seconds
 TIMEOUTS = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 5000, cv2.CAP_PROP_READ_TIMEOUT_MSEC, 5000]
-ONE_THREAD = [cv2.CAP_PROP_N_THREADS, 1]  # each further decoder thread holds back one frame
-# Seconds from the exposure until a frame reaches us, unless a person gives them.
+ONE_THREAD = [cv2.CAP_PROP_N_THREADS, 1]  # each further decoder thread adds one frame of delay
+# Seconds from the exposure until a frame reaches us, unless the settings give the delay.
 STREAM_DELAY, USB_DELAY = 0.5, 0.2
-IDLE = 0.002  # seconds; a frame that we waited so long for did not lie in a buffer
-GLANCE = 96  # pixels along the long side, at which motion is looked for
+IDLE = 0.002  # seconds; if we waited this long for a frame, it did not come from a buffer
+GLANCE = 96  # pixels along the long side of the small copy that is used to detect motion
 CHANGE = 10  # grey levels
 MOTION, OTHER_SCENE = 0.002, 0.006  # shares of the frame that have changed
-USUAL_RATE = 25  # frames a second, for a file that does not say
+USUAL_RATE = 25  # frames per second, for a file that gives no rate
 
 CONNECTING = "Connecting to the camera."
 LOST = "The camera delivers no frames; trying again."
@@ -46,10 +46,10 @@ def differs(one: Array | None, other: Array, share: float) -> bool:
 
 
 class Rest:
-    """Says when the scene has been another since the last capture, and now stands still."""
+    """Detects that the scene has changed since the last capture, and is now still."""
 
     def __init__(self) -> None:
-        self._anchor: Array | None = None  # compared with for as long as it lasts, so creep shows
+        self._anchor: Array | None = None  # kept until the scene moves, to detect slow motion
         self._captured: Array | None = None
         self._since, self._armed = 0.0, False
 
@@ -68,7 +68,7 @@ class Camera(Source):
         super().__init__()
         self._name, self._at_rest, self._is_file = name, at_rest, os.path.isfile(name)
         if not (name.isdecimal() or "://" in name or os.path.exists(name)):
-            raise InspectorError(f"{name} is no camera number, stream address or video file.")
+            raise InspectorError(f"{name} is not a camera number, stream address or video file.")
         self.fault, self._rest = CONNECTING, Rest()
         self._is_stream = "://" in name
         usual = 0 if self._is_file else STREAM_DELAY if self._is_stream else USB_DELAY
@@ -125,7 +125,7 @@ class Camera(Source):
             self._stopped.wait(RECONNECT)
 
     def _play(self, stream: cv2.VideoCapture) -> int:
-        """A file plays at its own speed. Returns the number of frames."""
+        """Read frames until the end, and return their number. A file plays at its own speed."""
         rate, start, frames = stream.get(cv2.CAP_PROP_FPS), time.perf_counter(), 0
         live = 0.0  # the frames from here on reached the PC after this time
         while not self._stopped.is_set():
@@ -144,13 +144,13 @@ class Camera(Source):
         return frames
 
     def _see(self, frame: Array, earliest: float, clock: float) -> None:
-        """The frame was not exposed before `earliest`."""
+        """Take in a frame, and capture it if due. It was not exposed before `earliest`."""
         fresh = self.frame is None or not np.array_equal(frame, self.frame)
         self.frame, self._arrived, seen = frame, time.perf_counter(), glance(frame)
         self._changed = clock if fresh else self._changed
         self._frozen = clock - self._changed > FROZEN - 1
         self.fault = str(REPEATS) if self._frozen else None
-        # Only a frame that was taken after the trigger, and is no repeat, can show its part.
+        # Only a frame that was taken after the trigger, and is not a repeat, can show its part.
         asked = self._take_trigger(earliest) if fresh else None
         at_rest = self._at_rest and self._rest.is_reached(seen, clock)
         if asked or (at_rest and not self._asked):  # or one part would be judged twice

@@ -1,6 +1,6 @@
-"""Tells from a file's end that it may be unfinished, although it decodes.
+"""Checks the end of a file for signs that it is unfinished, even if it decodes.
 
-A camera may give a file its size first, or write over the last photo in place.
+A camera may set a file's size before it writes the data, or overwrite the last photo in place.
 """
 
 from collections import deque
@@ -17,7 +17,7 @@ FLAT = 32  # different byte values; more are a sensor's noise, which no other ph
 class Ending(NamedTuple):
     size: int
     of_file: bytes
-    of_picture: bytes  # a shorter JPEG may lie over a longer one, and leave the file's end as it is
+    of_picture: bytes  # a shorter JPEG may overwrite a longer one and not change the file's end
 
     @classmethod
     def of(cls, data: bytes) -> "Ending":
@@ -31,7 +31,7 @@ class Ending(NamedTuple):
 class Endings:
     def __init__(self) -> None:
         self._latest: dict[str, Ending] = {}  # by path
-        self._harmless = deque[bytes](maxlen=20)  # they looked unfinished, and were not
+        self._harmless = deque[bytes](maxlen=20)  # endings that only looked unfinished
 
     @property
     def last_path(self) -> str | None:
@@ -44,7 +44,7 @@ class Endings:
             del self._latest[next(iter(self._latest))]
 
     def trust(self, data: bytes) -> None:
-        """A finished file ended like this, so others that do need not wait."""
+        """Remember the ending of a finished file. Later files that end so are read at once."""
         self._harmless.append(data[-TAIL:])
 
     def may_be_unfinished(self, path: str, data: bytes) -> bool:
@@ -52,7 +52,10 @@ class Endings:
         return doubtful and data[-TAIL:] not in self._harmless
 
     def is_of_the_old_photo(self, path: str, data: bytes) -> bool:
-        """A TIFF file may end with notes that are the same in every photo."""
+        """Return whether the file still ends with the previous photo's data.
+
+        TIFF files are excluded, because they may end with the same metadata in every photo.
+        """
         is_noise = len(set(Ending.of(data).of_picture)) > FLAT
         return is_noise and not data.startswith((b"II", b"MM")) and self._is_as_before(path, data)
 

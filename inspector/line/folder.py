@@ -28,25 +28,25 @@ from inspector.storage.station import Done, Waiting
 from inspector.support.errors import InspectorError, PhotoError
 
 TICK, SETTLE, RETRY = 0.005, 0.03, 0.2  # seconds
-LONGEST_WRITING = 30  # deadlines, for a file that keeps changing
-COARSEST_CLOCK = 5  # seconds, with room for a scan
+LONGEST_WRITING = 30  # times the deadline: the limit for a file that keeps changing
+COARSEST_CLOCK = 5  # seconds between ticks of a file system's clock, plus time for a scan
 HEAD = 16_384  # bytes, by which a file is recognised under a new name
 RECENT = 20  # files, whose ends are read at the start
 
 
 @dataclass
 class Pending:
-    earliest: float  # it was not saved before
-    since: float  # its last change
+    earliest: float  # the file was not saved before this time
+    since: float  # when it last changed
     state: str | None = None
     inode: int | None = None
     head: bytes = b""
-    number: int = 0  # once it is known to differ from what was inspected under its name
+    number: int = 0  # set when the file is known to differ from the last one with its name
     unchanged: float = 0.0  # when a scan last found the state that was inspected
     first_look: float = 0.0
     looked: float = 0.0  # when its state was last read
     due: float = 0.0  # when to read it next
-    renamed: bool | None = None  # known once it has gone
+    renamed: bool | None = None  # known only after the file has disappeared
 
 
 class Folder(Source):
@@ -100,7 +100,7 @@ class Folder(Source):
         return super().next(timeout)
 
     def left_over(self) -> list[Arrival]:
-        """Those that were read, and those that have gone. The others wait in the folder."""
+        """Return the photos that were read or have disappeared. The others stay in the folder."""
         for path, file in list(self._pending.items()) if self.fault is None else ():
             if not os.path.exists(path):
                 self._miss(path, file, overdue=True)
@@ -110,7 +110,7 @@ class Folder(Source):
         def lot_of(path: str) -> str:
             return lot_at(self._pending[path].earliest if path in self._pending else math.inf)
 
-        if self.fault is None:  # a dead share would hang
+        if self.fault is None:  # an unreachable network share would hang
             with suppress(OSError):
                 backlog.note(self._records, self._root, lot_of)
 
@@ -152,7 +152,7 @@ class Folder(Source):
                 file.unchanged = began
 
     def _read_endings(self, present: dict[str, str]) -> None:
-        """Of the latest photos from before the start, which the camera may write over."""
+        """Remember the endings of the latest existing photos, which the camera may overwrite."""
         for done in self._records.done_among(list(present)[-RECENT:]).values():
             if done.state == present[done.path]:
                 with suppress(PhotoError):
@@ -190,7 +190,7 @@ class Folder(Source):
             file.since, file.due, overdue = now, now + SETTLE, False
             known = None if file.number else self._known(path)
             if not file.number and (known is None or known.state != file.state):
-                # The hint may have been about what the name held before.
+                # The event may have been about an earlier file with this name.
                 file.earliest, file.number = max(file.earliest, file.unchanged), self.announce()
             if file.number and len(file.head) < HEAD and stat.S_ISREG(facts.st_mode):
                 with suppress(OSError), open(path, "rb") as stream:
@@ -245,7 +245,7 @@ class Folder(Source):
     def _miss(self, path: str, file: Pending, overdue: bool) -> None:
         if not os.path.isdir(self._root) or (not file.number and self._known(path)):
             return self.on_moved_away(path)  # scanning finds it again if it returns
-        if file.renamed is None:  # asked at once, before another file can get its inode number
+        if file.renamed is None:  # check at once, before another file can get its inode number
             found = self._is_under_another_name(file)
             file.renamed = found and file.renamed is None
         if overdue and file.renamed:

@@ -27,13 +27,13 @@ logging.getLogger("pymodbus").setLevel(logging.CRITICAL)
 
 
 def claim_port(host: str, port: int) -> socket.socket:
-    """A socket that no other program can share.
+    """Return a bound socket that no other program can share.
 
     Pymodbus would set SO_REUSEADDR, with which Windows lets a second station take the same port.
     """
     claimed = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
     try:
-        # Elsewhere it only lets a restart take the port that its old connections still name.
+        # Outside Windows, SO_REUSEADDR only lets a restart take a port with old connections.
         option = getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR)
         claimed.setsockopt(socket.SOL_SOCKET, option, 1)
         claimed.bind((host, port))
@@ -52,11 +52,11 @@ class Registers:
         counter: int,
         life: Callable[[], tuple[bool, float]],
     ) -> None:
-        """`life` says whether the station is ready, and when its loop last went round."""
+        """Set up the registers. `life` returns (station is ready, time of its last loop pass)."""
         self._address, self._source, self._hold, self._counter = address, source, hold, counter
         self._life = life
-        self._trigger, self._triggered = 0, 0.0  # the register, and when it last asked
-        self._question = 0  # the last value of it that asked
+        self._trigger, self._triggered = 0, 0.0  # the register, and the time of the last trigger
+        self._question = 0  # the register's value at the last trigger
         # The result, the earliest time and the number of its photo, and when it was judged.
         self._shown: tuple[Result, float, int, float] | None = None
         self._loop = asyncio.new_event_loop()
@@ -102,7 +102,7 @@ class Registers:
         if shown := self._shown:
             result, earliest, number, judged = shown
             counter = result.id or 0
-            # The verdict is this part's only while no later part has been announced in any way.
+            # Show the verdict only while there is no sign of a later part.
             latest = earliest > self._triggered and number == self._source.announced
             if latest and not self._source.queued and now - judged < self._hold:
                 verdict, answered = VERDICTS[result.verdict], self._question
@@ -121,11 +121,11 @@ class Registers:
         if written:
             if (address, count) != (TRIGGER, 1):
                 return ExcCodes.ILLEGAL_ADDRESS
-            # A PLC writes its outputs again and again, so only a change asks.
+            # A PLC writes its outputs again and again, so only a change is a trigger.
             asks, self._trigger = written[0] not in (0, self._trigger), written[0]
             if asks:
                 self._triggered, self._question = time.perf_counter(), written[0]
-                # The answer waits, so that a photo which the PLC then causes counts as later.
+                # Reply only afterwards, so that the PLC's next photo counts as after the trigger.
                 await asyncio.to_thread(self._source.trigger)
         registers[:REGISTERS] = self._values()
         return None

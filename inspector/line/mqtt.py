@@ -34,7 +34,7 @@ class Publisher:
         station: str,
         status: Callable[[], dict[str, Any]],
     ) -> None:
-        """`status` is asked on the publisher's own thread, so it is sent even if judging hangs."""
+        """Set up the client. Its own thread calls `status`, so that works even if judging hangs."""
         self._records, self._broker, self._station, self._status = records, broker, station, status
         self._topic = f"{unquote(broker.parts.path).strip('/') or USUAL_TOPIC}/{station}"
         self._about = {"station": station, "product": records.folder.name}
@@ -72,7 +72,7 @@ class Publisher:
         self._disconnect()
 
     def wake(self) -> None:
-        """A result has been put in the project's outbox, or the status has changed."""
+        """Wake the sending thread, because there is a new result or a new status."""
         self._wake.set()
 
     def _new_client(self, protocol: MQTTProtocolVersion) -> Client:
@@ -108,10 +108,10 @@ class Publisher:
         ):
             self._needs_old_protocol = True
         elif reason.is_failure:
-            self._fail(f"refuses us ({reason})")
+            self._fail(f"refuses the connection ({reason})")
         else:
             taken = getattr(properties, "ReceiveMaximum", MOST_UNANSWERED)
-            self._room = max(1, min(MOST_UNANSWERED, taken - 2))  # the status needs some too
+            self._room = max(1, min(MOST_UNANSWERED, taken - 2))  # leave room for the status
             self._fault, self._status_due = None, 0.0
         self._wake.set()
 
@@ -125,8 +125,8 @@ class Publisher:
             self._fail(f"cannot be reached ({error})")
 
     def _on_disconnect(self, *_: Any) -> None:
-        if self._fault is None and not self._denied:  # some brokers hang up after a denial
-            self._fail("has gone")
+        if self._fault is None and not self._denied:  # some brokers disconnect after a denial
+            self._fail("has disconnected")
 
     def _on_publish(self, _: Client, __: Any, message: int, reason: Any, ___: Any) -> None:
         self._answers.put((message, str(reason) if reason.is_failure else None))
@@ -192,7 +192,7 @@ def _tls(ca_file: str) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=ca_file or None)
     except OSError as error:
-        raise InspectorError(f"{ca_file} is no certificate that can be read.") from error
+        raise InspectorError(f"{ca_file} is not a certificate that can be read.") from error
     # From Python 3.13, certificates need extensions that a plant's own authority usually lacks.
     # The signatures, the dates and the host name are still checked.
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT

@@ -8,15 +8,15 @@ from inspector.line.source import Arrival
 from inspector.support import error_log
 from inspector.support.errors import InspectorError
 
-MOST_FAILURES = 2  # one may be the fault of its photo; after that, the project is not tried again
+MOST_FAILURES = 2  # one photo may be the cause of one failure; after two, stop trying to record
 
 
 def rescue(
     waiting: Sequence[Arrival], handle: Callable[[Arrival], object], cause: BaseException
 ) -> None:
-    """Record each photo after all, or else save it beside the log and raise an error that says so.
+    """Try to record each photo. If that fails, save it beside the log and raise an error.
 
-    A watched file needs neither, because the next start finds it.
+    A file from a watched folder is not saved, because the next start finds it.
     """
     failed: list[Arrival] = []
     for arrival in waiting:

@@ -1,4 +1,4 @@
-"""How a station is wired. It belongs to the PC, and none of it is stored in a project."""
+"""A station's inputs and outputs. These settings belong to the PC, not to a project."""
 
 import os
 import re
@@ -25,7 +25,7 @@ class Broker:
         except ValueError:
             valid = False
         if not valid or re.search("[+#?]", self.url):
-            raise InspectorError("A broker is mqtt://HOST or mqtts://USER@HOST:PORT/TOPIC.")
+            raise InspectorError("Give the broker as mqtt://HOST or mqtts://USER@HOST:PORT/TOPIC.")
         if self.parts.password is not None:
             raise InspectorError(f"Give the password in {PASSWORD_VARIABLE}, not in the address.")
         if self.ca_file and self.parts.scheme != "mqtts":
@@ -47,9 +47,9 @@ class LineSettings:
     station: str = field(default_factory=socket.gethostname)
     lot_pattern: str = ""  # a regular expression on the file's name; its group is the lot
     deadline: float = 10.0  # seconds that a file may stay incomplete and unchanged
-    skip_existing: bool = False  # leave the photos that are in the folder at the start
+    skip_existing: bool = False  # skip the photos that are in the folder at the start
     after: str | None = None  # a project that watched the folder before; its photos are done
-    at_rest: bool = True  # capture whenever a part has come to rest
+    at_rest: bool = True  # capture whenever a part stops moving
     camera_delay: float | None = None  # seconds until a frame reaches the PC; None for the usual
     collect: str | None = None  # a batch that captures go into, in place of being judged
     mqtt: Broker | None = None
@@ -64,9 +64,9 @@ class LineSettings:
         if not self.station.strip() or re.search(r"[/+#\x00-\x1f]", self.station):
             raise InspectorError("A station needs a name without /, + or #.")
         if not (0 < self.deadline < 1e6 and 0 < self.hold < 1e6):
-            raise InspectorError("The deadline and the hold time are seconds above 0.")
+            raise InspectorError("The deadline and the hold time must be above 0 seconds.")
         if not 0 <= (self.camera_delay or 0) <= 60:
-            raise InspectorError("The camera's delay is from 0 to 60 seconds.")
+            raise InspectorError("The camera's delay must be from 0 to 60 seconds.")
         if re.fullmatch("'.*'", self.lot_pattern):  # cmd.exe passes single quotes on
             raise InspectorError(
                 f"The lot pattern {self.lot_pattern} has single quotes around it, and would match "
@@ -75,7 +75,9 @@ class LineSettings:
         try:
             re.compile(self.lot_pattern)
         except re.error as error:
-            raise InspectorError(f"The lot pattern is no regular expression: {error}.") from error
+            raise InspectorError(
+                f"The lot pattern is not a regular expression: {error}."
+            ) from error
         if self.modbus and not 0 < self.modbus_address[1] < 65536:
             raise InspectorError(f"Modbus listens on PORT or HOST:PORT, not on {self.modbus}.")
 

@@ -16,13 +16,14 @@ MOST_QUEUED = 8  # decoded photos
 @dataclass(frozen=True)
 class Arrival:
     capture: Capture
-    # The photo was not taken before this time; 0 if it came while we were stopped. All times of the
-    # line are on the performance counter, since the monotonic clock of Windows ticks every 16 ms.
+    # The photo was not taken before this time; 0 if it came while the station was stopped.
+    # All times in this package use the performance counter, because the monotonic clock of Windows
+    # ticks only every 16 ms.
     earliest: float
     number: int  # from `Source.announce`
     done: Done | None = None  # for a file
-    unasked: bool = False  # captured because the scene came to rest, so it may show no part
-    waited: bool = False  # its file seemed unwritten until the deadline
+    unasked: bool = False  # captured because the scene stopped moving, so it may show no part
+    waited: bool = False  # its file looked unfinished until the deadline
     left_by: Waiting | None = None  # it was waiting when a station stopped
 
 
@@ -32,7 +33,7 @@ class Source:
         self.frame: Array | None = None  # the live view
         self.announced = 0  # the number of the latest photo that has begun to arrive
         self.ended = False
-        self._open: set[int] = set()  # the numbers of those that are not dealt with yet
+        self._open: set[int] = set()  # the numbers of the photos that are not handled yet
         self._queue = queue.SimpleQueue[Arrival | BaseException]()
         self._stopped = threading.Event()
         self._lock = threading.RLock()
@@ -44,7 +45,7 @@ class Source:
 
     @property
     def waiting(self) -> int:
-        """Photos that are known of and have no verdict yet."""
+        """Return the number of known photos that have no verdict yet."""
         return self.queued
 
     def announce(self) -> int:
@@ -55,12 +56,12 @@ class Source:
             return self.announced
 
     def close(self, number: int) -> None:
-        """That photo is dealt with, or was none."""
+        """Mark this number as finished: its photo was handled, or there was no new photo."""
         with self._lock:
             self._open.discard(number)
 
     def is_arriving(self, after: int) -> bool:
-        """Whether a later photo than the one with this number still waits for its verdict."""
+        """Return whether a photo with a number above `after` still waits for its verdict."""
         with self._lock:
             return max(self._open, default=0) > after
 
@@ -70,7 +71,7 @@ class Source:
     def stop(self) -> None:
         self._stopped.set()
         for thread in self._threads:
-            thread.join(1)  # one may hang on a dead share or camera
+            thread.join(1)  # one may hang on an unreachable network share or camera
 
     def next(self, timeout: float) -> Arrival | None:
         try:
@@ -82,28 +83,28 @@ class Source:
         return item
 
     def left_over(self) -> list[Arrival]:
-        """After `stop`: photos that would be lost if they were not dealt with now."""
+        """Return the photos that would be lost unless they are handled now. Call after `stop`."""
         items = [self._queue.get() for _ in range(self.queued)]
         return [item for item in items if isinstance(item, Arrival)]
 
     def note_backlog(self, lot_at: Callable[[float], str]) -> None:
-        """After `stop`: record whose photos the rest are. `lot_at` gives the lot at a time."""
+        """After `stop`, record the product of the waiting photos, and their lot from `lot_at`."""
 
     def catch_up(self) -> None:
-        """Take note of the photos so far, so that later ones can be told from them."""
+        """Register the photos that are there now, so that later ones are known to be later."""
 
     def trigger(self) -> None:
-        """A part is in place."""
+        """Tell the source that a part is in place."""
         self.catch_up()
 
     def finished(self, arrival: Arrival, result: Result) -> None:
-        """Its row is in the history."""
+        """Tell the source that this photo's result is in the history."""
 
     def _spawn(self, work: Callable[[], None]) -> None:
         def guarded() -> None:
             try:
                 work()
-            except BaseException as error:  # a station that no longer looks must not seem well
+            except BaseException as error:  # the station must not seem ready after this thread dies
                 self._queue.put(error)
 
         self._threads.append(thread := threading.Thread(target=guarded, daemon=True))

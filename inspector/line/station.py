@@ -25,11 +25,11 @@ if TYPE_CHECKING:
     from inspector.line.modbus import Registers
     from inspector.line.mqtt import Publisher
 
-PATIENCE = 0.1  # seconds that the loop waits for a photo before it sees to other things
+PATIENCE = 0.1  # seconds that the loop waits for a photo before it updates the status
 BEHIND = 5  # photos waiting
 ALARMS_EVERY = 1.0  # seconds
-STALLED = 5.0  # seconds in which the loop has not gone round
-HANGS = "Judging has stopped answering."
+STALLED = 5.0  # seconds without a pass of the loop
+HANGS = "The station has stopped responding."
 
 
 @dataclass(frozen=True)
@@ -42,21 +42,21 @@ class Status:
 
     @property
     def messages(self) -> list[str]:
-        behind = "The station has fallen behind; photos wait their turn." if self.behind else None
+        behind = "The station has fallen behind; photos are waiting." if self.behind else None
         return [*filter(None, [self.fault, behind, self.broker_fault]), *self.alarms]
 
 
 class Station:
-    """`run` works on the caller's thread. Everything else may be used from any other."""
+    """Judges the photos of one source. `run` blocks; other threads may call all other methods."""
 
     def __init__(self, project: Project, settings: LineSettings, lot: str = "") -> None:
         self.project, self.settings = project, settings
         self.started, self.collected = False, 0
-        self.handed_back = 0  # photos that went to the product which had left them waiting
+        self.handed_back = 0  # waiting photos that were recorded in an earlier product's project
         self.latest: tuple[Result, Array | None] | None = None  # with its photo
         self._latest_number = 0
-        self._status, self._alive = Status(), 0.0  # when the loop last went round, while it runs
-        self._lots = deque([(0.0, lot)], maxlen=1000)  # each with the time that it holds from
+        self._status, self._alive = Status(), 0.0  # the time of the loop's last pass; 0 if stopped
+        self._lots = deque([(0.0, lot)], maxlen=1000)  # each lot with its start time
         self._stopped = threading.Event()
         self._publisher: Publisher | None = None
         self._registers: Registers | None = None
@@ -77,7 +77,7 @@ class Station:
 
     @property
     def next_is_arriving(self) -> bool:
-        """Whether a later part than that of `latest` waits for its verdict."""
+        """Return whether a part that came after `latest` waits for its verdict."""
         return self.source.is_arriving(after=self._latest_number)
 
     @property
@@ -85,7 +85,7 @@ class Station:
         return self._publisher.unsent if self._publisher else 0
 
     def set_lot(self, lot: str) -> None:
-        """For the photos that come from now on."""
+        """Set the lot for the photos that arrive from now on."""
         self._lots.append((time.perf_counter(), lot.strip()))
         self.source.catch_up()
 
@@ -98,7 +98,7 @@ class Station:
     def run(self, on_status: Callable[[Status], None] = lambda _: None) -> Iterator[Result]:
         """Yield each result once it is in the history, until `stop` or the end of a video."""
         source, judging = self.source, self.settings.collect is None
-        in_hand = deque[Arrival]()  # taken from the source, and not yet on record
+        in_hand = deque[Arrival]()  # taken from the source, and not yet in the history
         with ExitStack() as running:
             running.callback(self._end)
             if judging:
@@ -157,7 +157,7 @@ class Station:
                 yield result
 
     def _handle(self, arrival: Arrival) -> Result | None:
-        """Judge and record a photo. None where this station's product gets no result from it."""
+        """Judge and record a photo. Return None if it gives no result for this product."""
         capture, settings, left_by = arrival.capture, self.settings, arrival.left_by
         if settings.collect is not None:
             self._collect(arrival, settings.collect)
@@ -203,7 +203,7 @@ class Station:
         return next((lot for at, lot in reversed(list(self._lots)) if at <= moment), "")
 
     def _collect(self, arrival: Arrival, batch: str) -> None:
-        """The first scene that rests by itself is taken for the empty belt, and never kept."""
+        """Add a capture to the batch. The first automatic one is the empty belt, and is skipped."""
         capture = arrival.capture
         if capture.pixels is None or capture.fault:
             return
@@ -237,5 +237,5 @@ def _extra(name: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise InspectorError(
-            f'This output is an extra; run pip install ".[{name}]" in the folder of the program.'
+            f'This output needs a package. Run pip install ".[{name}]" in the program folder.'
         ) from error

@@ -1,4 +1,4 @@
-"""Notices files in a folder: at once by the system's events, and surely by scanning.
+"""Notices files in a folder: quickly through system events, and reliably by scanning.
 
 Events are only hints, because a network share sends none and a burst can overflow them.
 """
@@ -18,7 +18,7 @@ from inspector import photos
 from inspector.storage.files import KEPT
 
 SCAN_EVERY = 0.5  # seconds
-SCAN_SHARE = 0.05  # of the time, at most, in a large folder
+SCAN_SHARE = 0.05  # the largest share of the time that is spent on scanning a large folder
 EVENT_DELAY = 0.05  # seconds, at most, from a change to its event
 QUICK_SCAN = 0.3  # seconds that a trigger waits for a scan
 CHANGES = [
@@ -32,7 +32,7 @@ def state_of(facts: os.stat_result) -> str:
 
 
 def listing(folder: str, project: Path) -> dict[str, str]:
-    """The state of each photo under the folder, oldest first. No link leads into the project."""
+    """Return each photo's state by path, oldest first. Links into the project are skipped."""
     found, own = [], [os.path.realpath(path) for path in (project, project / KEPT)]
     for entry in photos.entries_under(folder, own):
         with suppress(FileNotFoundError):
@@ -41,7 +41,7 @@ def listing(folder: str, project: Path) -> dict[str, str]:
 
 
 class Listener(Protocol):
-    """Each `earliest` is a time at which the change that is reported had not happened yet."""
+    """Receives the changes in a folder. Each `earliest` is a time before the reported change."""
 
     def on_file(self, path: str, earliest: float) -> None: ...
     def on_moved_away(self, path: str) -> None: ...
@@ -93,7 +93,7 @@ class FolderWatcher(events.FileSystemEventHandler):
             self._progress.notify_all()
 
     def catch_up(self) -> None:
-        """Return once a file that is saved from then on is known to be later than this call."""
+        """Wait until any file that is saved afterwards will be known as later than this call."""
         now = time.perf_counter()
         if self._hears_events and self._scan_seconds > EVENT_DELAY:
             time.sleep(EVENT_DELAY)

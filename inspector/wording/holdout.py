@@ -1,11 +1,11 @@
-"""What labelled photos say about a version."""
+"""Sentences and tables about a version's results on labelled photos."""
 
 from inspector.evaluation.experiment import NEW, OLD, Experiment
 from inspector.evaluation.holdout import Proposal, Report
 from inspector.evaluation.rates import PARTS, Rate, needed_to_show
 from inspector.wording.numbers import Table, count, fraction, interval, percent
 
-USUAL_AIM = 0.02  # of escapes, against which a holdout's size is explained
+USUAL_AIM = 0.02  # the escape rate that is used to explain how large a holdout must be
 
 
 def about_errors(report: Report) -> str:
@@ -18,7 +18,7 @@ def about_errors(report: Report) -> str:
 
 
 def about_move(before: Report, after: Report) -> str:
-    """A threshold that is not applied, beside the one in use."""
+    """Compare a threshold that is not applied with the one in use."""
     return (
         f"Threshold {after.threshold:.3f} is not applied; {before.threshold:.3f} is in use. On the "
         f"holdout, false rejects would go from {before.false_rejects} to {after.false_rejects} of "
@@ -32,7 +32,7 @@ def about_proposal(proposal: Proposal) -> str:
         text = f"For {proposal.goal}, the holdout proposes to keep {old:.3f}."
     else:
         text = f"For {proposal.goal}, the holdout proposes {new:.3f} in place of {old:.3f}."
-    few = " It is small, so the good photos kept out of training count too."
+    few = " The holdout is small, so the validation photos count too."
     return text + few * proposal.from_few
 
 
@@ -71,22 +71,22 @@ def about_proof(report: Report) -> str:
     bound = report.escape_rate.at_most()
     text = (
         f"{count(report.escapes, 'escape')} among {count(report.defective, 'defect')} shows only "
-        f"that the escape rate is at most {percent(bound)}, with 95% confidence."
+        f"that the escape rate is at most {percent(bound)} (one-sided bound, 95% confidence)."
     )
     if bound > USUAL_AIM:
         needed = needed_to_show(USUAL_AIM)
-        text += f" Showing under {USUAL_AIM:.0%} takes {needed} defects with none missed."
+        text += f" To show under {USUAL_AIM:.0%}, you need {needed} defects and no escape."
     return text
 
 
 def about_line(report: Report, defect_rate: float) -> str:
     if (line := report.on_the_line(defect_rate)) is None:
-        return "A projection to the line needs good and defective holdout photos."
+        return "An estimate for the line needs good and defective holdout photos."
     text = (
-        f"Of {PARTS:,} parts with {100 * defect_rate:g}% defective, about {_amount(line.escapes)} "
-        f"defects would escape (at worst {_amount(line.most_escapes)}) and "
-        f"{_amount(line.false_rejects)} good parts be rejected (at worst "
-        f"{_amount(line.most_false_rejects)})."
+        f"Of {PARTS:,} parts with {100 * defect_rate:g}% defective, expect "
+        f"{_amount(line.escapes)} escapes (two-sided 95% interval: up to "
+        f"{_amount(line.most_escapes)} parts) and {_amount(line.false_rejects)} false rejects "
+        f"(up to {_amount(line.most_false_rejects)} parts)."
     )
     if line.precision is None:
         return text
@@ -102,7 +102,8 @@ def about_cross_validation(estimate: tuple[Rate, Rate] | None) -> str:
         return "The holdout is too small for a cross-validated estimate."
     false_rejects, escapes = estimate
     return (
-        "Photos flatter the threshold that they chose. Cross-validated, it gives "
+        "Error rates look too good on the photos used to choose the threshold. "
+        "Cross-validation gives "
         f"{fraction(escapes)} escapes ({percent(escapes.share)}) and {fraction(false_rejects)} "
         f"false rejects ({percent(false_rejects.share)})."
     )

@@ -1,4 +1,4 @@
-"""Inspections, their history and their trends."""
+"""Sentences and tables about inspections, their history and their trends."""
 
 from collections import Counter
 
@@ -27,14 +27,14 @@ def about_persistent_shift(shift: persistent_shift.PersistentShift) -> str:
 def about_alarms(alarms: Alarms) -> list[str]:
     said = []
     if alarms.rejects_in_a_row:
-        said.append(f"A run of rejects: the last {alarms.rejects_in_a_row:,} parts did not pass.")
+        said.append(f"Repeated rejects: the last {alarms.rejects_in_a_row:,} parts did not pass.")
     if alarms.shift:
         said.append(about_persistent_shift(alarms.shift))
     if wear := alarms.wear:
         said.append(
-            f"Good parts' scores climb steadily, and are at {wear.level:.2f}. At this pace they "
-            f"meet the threshold of {wear.threshold:.2f} in about {_duration(wear.hours_left)}; "
-            "the first will be rejected sooner."
+            f"Good parts' scores are rising steadily, and are now {wear.level:.2f}. They will "
+            f"reach the threshold of {wear.threshold:.2f} in about {_duration(wear.hours_left)}. "
+            "Some good parts will be rejected sooner."
         )
     return said
 
@@ -56,7 +56,9 @@ def about_row(row: Row) -> str:
         *(f"Shift: {details}." for details in row["shift_details"]),
     ]
     if row["label"]:
-        lines.append(f"Found {row['label']} by {row['labelled_by']}, {moment(row['labelled_at'])}.")
+        lines.append(
+            f"Labelled {row['label']} by {row['labelled_by']}, {moment(row['labelled_at'])}."
+        )
     return "\n".join(lines)
 
 
@@ -64,13 +66,14 @@ def about_trends(trends: Trends) -> str:
     if trends.passing is None:
         return f"Charts need {2 * trends.group} inspections; there are {trends.parts}."
     return (
-        f"The latest {count(trends.parts, 'inspection')}, {trends.group} to a point. The limits "
-        f"are three standard errors about the first points. Scores: version {trends.version}."
+        f"The latest {count(trends.parts, 'inspection')}, {trends.group} per point. The limits "
+        "are the mean of the first points ± 3 standard errors. "
+        f"Scores: version {trends.version}."
     )
 
 
 def charts(trends: Trends) -> Table:
-    rows = [("Chart", "Latest", "Centre", "Limits", "Points beyond")]
+    rows = [("Chart", "Latest", "Centre", "Limits", "Points outside")]
     for name, chart, shown in (
         ("Yield", trends.passing, percent),
         ("Score of passes", trends.score, "{:.3f}".format),
@@ -93,13 +96,13 @@ def about_places(trends: Trends) -> str:
 
 def about_reinspection(version: int, judged: int, changed: int, without_photo: int) -> str:
     text = f"Version {version} changes the verdict on {changed:,} of {count(judged, 'photo')}."
-    return text + f" {without_photo:,} more have no photo left to inspect." * bool(without_photo)
+    return text + f" {without_photo:,} more have no kept photo." * bool(without_photo)
 
 
 def about_keeping(options: Options, used: int) -> str:
     which = {"rejects": "of parts that do not pass", "all": "of all parts", "none": "of no parts"}
     return (
         f"The project keeps the photos {which[options.keep]}, and uses {used / 1e6:,.0f} of "
-        f"{options.kept_megabytes:,} MB for that. The oldest make way; training and holdout "
-        "photos never do."
+        f"{options.kept_megabytes:,} MB for them. When that is full, it deletes the oldest. "
+        "It never deletes training or holdout photos."
     )

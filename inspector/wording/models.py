@@ -1,4 +1,4 @@
-"""Models side by side, and what their codes show."""
+"""Sentences and tables that compare models and describe their codes."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from inspector.wording.numbers import Table, count, fraction, percent
 
 RANKING = (
     "Escapes and false rejects are at the threshold that rejects at most 5% of the holdout's good "
-    "photos. The shifts are simulated. On a small holdout, a point or two of AUROC is chance."
+    "photos. The shifts are simulated. On a small holdout, 1 or 2 points of AUROC may be chance."
 )
 
 
@@ -50,7 +50,7 @@ def about_group(members: Sequence[Coded]) -> str:
 
 
 def about_groups(groups: Groups) -> str:
-    text = f"The rejected photos fall into {count(len(groups.members), 'group')}."
+    text = f"The rejected photos form {count(len(groups.members), 'group')}."
     if groups.purity is None:
         return f"{text} None has a label, so their agreement is unknown."
     return (
@@ -62,8 +62,9 @@ def about_groups(groups: Groups) -> str:
 def about_head(head: Head) -> str:
     text = (
         f"Cross-validated on {count(head.on_codes.among, 'labelled defect')} of {len(head.kinds)} "
-        f"kinds, the code names the kind rightly in {percent(head.on_codes.share, 0)}, raw pixels "
-        f"in {percent(head.on_pixels.share, 0)}, and guessing in {percent(head.chance, 0)}."
+        f"kinds, the kind is right in {percent(head.on_codes.share, 0)} from the code, in "
+        f"{percent(head.on_pixels.share, 0)} from raw pixels, and in "
+        f"{percent(head.chance, 0)} by guessing."
     )
     if head.beats_chance:
         return text

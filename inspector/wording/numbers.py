@@ -12,7 +12,7 @@ def count(number: int, noun: str) -> str:
 
 
 def percent(share: float | None, decimals: int = 1) -> str:
-    """A share that is not quite 0 or 100% is never rounded to that."""
+    """Write a share as a percentage. Only exactly 0 and 1 become 0% and 100%."""
     if share is None:
         return "-"
     step = 10.0**-decimals
@@ -35,5 +35,5 @@ def moment(time: str) -> str:
 
 
 def yield_of(verdicts: Mapping[str, int]) -> str:
-    """The share of all photos that passed."""
+    """Return the percentage of all photos that passed."""
     return percent(Rate(verdicts.get("pass", 0), sum(verdicts.values())).share)

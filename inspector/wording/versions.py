@@ -1,4 +1,4 @@
-"""Photos that were added, versions, and their thresholds."""
+"""Sentences and tables about added photos, versions and their thresholds."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -37,12 +37,12 @@ def about_import(summary: ImportSummary) -> str:
 
 
 def about_version(version: Version) -> str:
-    view = "the part, apart from its background" if version.has_background else "the whole frame"
-    base = f", building on version {version.based_on}" if version.based_on else ""
+    view = "the part without its background" if version.has_background else "the whole frame"
+    base = f", starting from version {version.based_on}" if version.based_on else ""
     model = "" if version.settings.model == STANDARD else f"The {version.settings.model} model. "
     text = f"{model}Trained on {count(version.photos, 'photo')}{base}. It inspects {view}."
     if version.smallest_defect is None:
-        return f"{text} It did not reliably find planted spots of any size."
+        return f"{text} It did not reliably find simulated spots of any size."
     return (
         f"{text} The smallest spot that it reliably finds is {version.smallest_defect} px across."
     )
@@ -63,7 +63,7 @@ def about_threshold(version: Version) -> str:
         "person": "chosen by a person",
     }[version.threshold_source]
     review = version.review_threshold
-    zone = f" Scores from there up to {review:.3f} go to review." if review else ""
+    zone = f" Higher scores up to {review:.3f} go to review." if review else ""
     return f"Threshold {version.threshold:.3f}, {source}.{zone}"
 
 

@@ -64,8 +64,8 @@ def test_intervals_are_exact(counts):
 def test_under_two_percent_takes_149_defects():
     assert needed_to_show(0.02) == 149
     assert Rate(0, 149).at_most() < 0.02 < Rate(0, 148).at_most()
-    assert "takes 149 defects" in wording.about_proof(holdout([1], [2] * 148).report(1.5))
-    assert "takes" not in wording.about_proof(holdout([1], [2] * 149).report(1.5))
+    assert "you need 149 defects" in wording.about_proof(holdout([1], [2] * 148).report(1.5))
+    assert "you need" not in wording.about_proof(holdout([1], [2] * 149).report(1.5))
 
 
 def test_figures_are_projected_to_the_lines_defect_rate():

@@ -121,7 +121,7 @@ def test_the_history_is_searched_reopened_exported_and_charted(
     assert page.view.defects.polygons
     page.table.setFocus()
     user.press("G")
-    assert "Found good" in page.about.text()
+    assert "Labelled good" in page.about.text()
     monkeypatch.setattr(dialogs, "ask_file", lambda _, __, name: str(tmp_path / name))
     user.click(page.export)
     with open(tmp_path / "history.csv", encoding="utf-8-sig", newline="") as file:

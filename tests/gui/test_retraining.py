@@ -23,7 +23,7 @@ def test_a_batch_is_trained_compared_activated_and_rolled_back(
     assert labelled.batches()[1].name == "Tuesday"
 
     user.click(train.train)
-    assert "building on version 1" in train.summary.text()
+    assert "starting from version 1" in train.summary.text()
     user.click(train.compare)
     page = user.window.pages.current
     assert page.figures.rows[2] == ("False rejects", "12 of 12", "0 of 12")

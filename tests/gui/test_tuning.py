@@ -45,9 +45,9 @@ def test_a_goal_and_a_review_zone_are_applied_logged_and_undone(user, labelled):
     user.click(controls.has_review)
     user.type(controls.note, "<b>audit")
     user.type(page.meaning.rate, "5")
-    user.qtbot.waitUntil(lambda: "Cross-validated" in page.meaning.crossed.text())
+    user.qtbot.waitUntil(lambda: "Cross-validation gives" in page.meaning.crossed.text())
     assert "with 5% defective" in page.meaning.line.text()
-    assert "takes 149 defects" in page.meaning.proof.text()
+    assert "you need 149 defects" in page.meaning.proof.text()
     assert labelled.version().review_threshold is None
 
     user.click(controls.apply)

@@ -37,7 +37,7 @@ def test_what_is_no_video_is_refused(start, tmp_path):
     (running := start(camera=str(tmp_path / "notes.avi"))).thread.join()
     with pytest.raises(InspectorError, match="not a video"):
         running.stop()
-    with pytest.raises(InspectorError, match="no camera number"):
+    with pytest.raises(InspectorError, match="not a camera number"):
         start(camera=str(tmp_path / "lost.avi"))
 
 

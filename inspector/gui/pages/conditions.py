@@ -27,13 +27,13 @@ from inspector.gui.widgets.page import Page
 from inspector.inspection.recipe import Recipe
 
 EMPTY = (
-    "Will a new lamp, belt or camera position fool this version?\n\nSimulate changes on the "
+    "Will a new lamp, belt or camera position cause mistakes?\n\nSimulate changes on the "
     "holdout, or choose labelled photos that you took under the new conditions.\nGood parts should "
     "still pass, and defective ones should still be rejected."
 )
 READING = (
-    "Along the diagonal the light has changed, and along the bottom only the background. Up the "
-    "left side the part is discoloured. Dashed lines are the limits of training. Click a dot."
+    "On the diagonal, the light has changed. At the bottom, only the background has. On the "
+    "left, the part has the wrong colour. Dashes mark the limits of training. Click a dot."
 )
 SETS = (
     (True, NEW, "Good, new", "o", theme.BLUE),
@@ -47,7 +47,7 @@ class ConditionsPage(Page):
     def __init__(self, state: ProjectState) -> None:
         super().__init__(state)
         self.setAcceptDrops(True)
-        self._measured: Recipe | None = None  # the one that the result in view holds for
+        self._measured: Recipe | None = None  # the recipe of the result that is shown
         self.simulate = button("&Simulate new conditions", self._simulate, main=True)
         self.own = button("Use my &own photos…", self.choose_folder, keys="Ctrl+Shift+O")
         self.table = TextTable()

@@ -34,7 +34,7 @@ WIDEST = {
     6: "Version",
     7: "now recapture",
 }
-NOTHING = "No inspection fits. Everything that is judged on the Inspect or Line page shows here."
+NOTHING = "No inspection matches. Photos judged on the Inspect or Line page appear here."
 
 
 class HistoryPage(Page):
@@ -164,7 +164,7 @@ class HistoryPage(Page):
         self.job.run(work, done)
 
     def _export(self) -> None:
-        if file := dialogs.ask_file(self, "Save what the search finds", "history.csv"):
+        if file := dialogs.ask_file(self, "Save the search results", "history.csv"):
             save = partial(self.project.save_history, file, self._search)
             self.job.run(lambda _: save(), lambda _: self.bar.say(f"Saved {file}"))
 

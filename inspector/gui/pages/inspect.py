@@ -80,7 +80,7 @@ class InspectPage(Page):
         self._enable()
 
     def receive(self, paths: list[str]) -> None:
-        # The last part's verdict must not be taken for the next one's.
+        # The last part's verdict must not look like the next part's verdict.
         self.list.choose(None)
         self._show_none("Inspecting…")
         self._awaiting_first = True
@@ -128,7 +128,7 @@ class InspectPage(Page):
         self.reviewer.allow(bool(result and result.finding))
 
     def _review(self, word: str, queue: Queue | None) -> None:
-        # A key that comes before the next photo shows must not speak for it.
+        # A key that is pressed before the next photo appears must not label that photo.
         if (entry := self._seen) is None or entry is not self.list.current:
             return
         review = partial(self.project.review, entry.result.id or 0, word, queue)
@@ -142,9 +142,9 @@ class InspectPage(Page):
         self.list.table.viewport().update()
         said = f"{entry.name} is {'good' if entry.label == GOOD else 'defective'}: {entry.said}."
         if refusal := next(iter(summary.refused.values()), None):
-            self.bar.say(f"{said} It was not queued. {refusal}", "warning")
+            self.bar.say(f"{said} The photo was not added. {refusal}", "warning")
         else:
-            self.bar.say(f"{said} It is queued for {queue}." if queue else said)
+            self.bar.say(f"{said} Added to the {queue} photos." if queue else said)
 
     def _offer_batch(self) -> None:
         if shift := self.state.now.persistent_shift:
@@ -177,7 +177,7 @@ class InspectPage(Page):
         self._export(file, lambda results, p: self.project.save_report(results, file, p))
 
     def _export(self, target: str, save: Callable[[list[Result], OnProgress], Any]) -> None:
-        """The photos that the filter shows, with the verdicts that it shows."""
+        """Export the photos that the filter shows, with the verdicts that the list shows."""
         entries = self.list.model.shown
 
         def work(report: OnProgress) -> str:

@@ -1,4 +1,4 @@
-"""Run the station: photos come by themselves, from a watched folder or a camera."""
+"""Run the station: photos arrive automatically from a watched folder or a camera."""
 
 from collections import Counter
 from datetime import date
@@ -30,7 +30,7 @@ NOT_SET_UP = {
     False: "Click Set up, and choose the folder that your camera saves to, or the camera itself.",
     True: "This station is not set up yet. Ask an engineer.",
 }
-STOPPED = "Click Start, and each new photo is judged as it comes."
+STOPPED = "Click Start. The app then judges each photo when it arrives."
 
 
 class LinePage(Page):
@@ -44,7 +44,7 @@ class LinePage(Page):
         self.station: Station | None = None
         self._counts, self._remembered = Counter[str](), False
         self._result: Result | None = None
-        self._withdrawn = False  # a fault has come since that result
+        self._withdrawn = False  # a fault has occurred since that result
         self._fault: str | None = None
         self._frame: Array | None = None
         self.start = button("Start", self._toggle, main=True, keys="F9")
@@ -134,7 +134,7 @@ class LinePage(Page):
     def _show_running(self, running: bool) -> None:
         self._timer.start() if running else self._timer.stop()
         self._result, self._withdrawn = None, False
-        if not running:  # a person must say for each run that its parts are good
+        if not running:  # a person must confirm for each run that its parts are good
             self.collect.setChecked(False)
         self.refresh()
         if running:
@@ -190,7 +190,7 @@ class LinePage(Page):
 
 
 def note_backlog(project: Project) -> None:
-    """A product is left while its station is stopped. The photos that wait are still its own."""
+    """Record that the waiting photos belong to this project, which closes with no station on."""
     wired = wiring.recall()
     was_running = preferences.recall("line/project", "") == str(project.folder)
     if was_running and wired["source"] and not wired["camera"]:

@@ -34,11 +34,12 @@ COMPARE = (
     "your holdout. The version in use stays in use."
 )
 LENGTH = (
-    "Choose a pixel model on the left, and try it with codes from 1 to 128.\n\nToo short a code "
-    "loses the part, and too long a one rebuilds defects. pca takes seconds, others minutes."
+    "Choose a pixel model on the left, and try it with codes from 1 to 128.\n\nA code that is too "
+    "short cannot rebuild the part. One that is too long also rebuilds defects. pca takes seconds; "
+    "other models take minutes."
 )
 MAP = (
-    "See which photos a version finds alike.\n\nA new kind of defect shows as a group of its own "
+    "See which photos a version finds similar.\n\nA new kind of defect shows as a group of its own "
     "among the rejected photos."
 )
 

@@ -17,7 +17,7 @@ from inspector.project import Project
 STEPS = (
     ("1  Train", "Add photos of good parts. Thirty or more work best."),
     ("2  Inspect", "Get a verdict and a heatmap for each new photo."),
-    ("3  Threshold", "Tune how strict it is against labelled photos."),
+    ("3  Threshold", "Use labelled photos to set how strict the app is."),
 )
 
 
@@ -51,7 +51,9 @@ class StartPage(QWidget):
             boxed(column(label(name, "heading"), label(text, "quiet", wrap=True), None), panel=True)
             for name, text in STEPS
         ]
-        motto = "Learns what a good part looks like, and does not call a changed lamp a defect."
+        motto = (
+            "Learns what a good part looks like, and knows that a change of light is not a defect."
+        )
         heading = column(label("Anomaly Inspector", "title"), label(motto, "quiet"))
         middle = boxed(layout := column(None, heading, row(*steps), self._choices, self.bar, None))
         layout.setSpacing(20)

@@ -1,4 +1,4 @@
-"""Set the threshold by eye, against labelled photos. Nothing changes until Apply."""
+"""Set the threshold with charts of labelled photos. Nothing changes until Apply."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -40,11 +40,11 @@ from inspector.support.errors import InspectorError
 EMPTY = (
     "To see what a threshold does, add labelled photos that are not in training.\n\n"
     "Drop a folder that holds a folder named good and one for each kind of defect, or a table "
-    "of photos and labels.\nOr label by key: on the Inspect page, choose “Add to the holdout”, and "
+    "of photos and labels.\nOr use the keys: on the Inspect page, choose “Add to the holdout”, and "
     "press G or D."
 )
 NO_PHOTO = "Click a dot or a thumbnail to see the photo."
-REST_MS = 200  # of the threshold, before the cross-validation is done again
+REST_MS = 200  # how long the threshold must stay unchanged before a new cross-validation
 NARROWEST_REVIEW = 0.001
 
 
@@ -54,7 +54,7 @@ class Thresholds:
 
     threshold: float
     review: float | None
-    goal: Goal | None = None  # set while the threshold is the one that it suggests
+    goal: Goal | None = None  # set while the threshold is the one that this goal suggests
 
     @classmethod
     def of(cls, version: Version) -> "Thresholds":
@@ -142,7 +142,7 @@ class ThresholdPage(Page):
         self._enable()
 
         def load() -> Holdout:
-            Rate(0, 1).at_most()  # loads the library for the intervals here, and not in the window
+            Rate(0, 1).at_most()  # load scipy here, and not on the window's thread
             return self.project.holdout(number)
 
         self._loader.ask(load, self._show_holdout)
@@ -200,7 +200,7 @@ class ThresholdPage(Page):
             proposal if same_photos or proposal == self._in_force else replace(proposal, goal=None)
         )
         if self._photos_added and not same_photos and self.proposal == self._in_force:
-            with suppress(InspectorError):  # the holdout lacks a side that the goal needs
+            with suppress(InspectorError):  # the holdout lacks good or defective photos
                 self.bar.add_line(self._show_suggestion())
             if self.proposal.threshold == self._in_force.threshold:  # there is nothing to apply
                 self._show(self._in_force)

@@ -22,7 +22,7 @@ DETAIL_NAMES = ("Usual detail", "Fine detail (slower)", "Finest detail (slowest)
 EMPTY = (
     "Drop photos of good parts here.\n\nAbout ten are enough to start; thirty or more work best."
 )
-NO_PREVIEW = "Once trained, the outline of the part that was found shows here."
+NO_PREVIEW = "After training, the outline of the part appears here."
 
 
 class TrainPage(Page):
@@ -97,9 +97,7 @@ class TrainPage(Page):
             self.compare.setVisible(not latest.active)
             lines = [wording.about_version(latest), wording.about_threshold(latest)]
             if odd:
-                lines.append(
-                    f"⚠ Unlike the rest: {wording.count(len(odd), 'photo')}. Check for defects."
-                )
+                lines.append(f"⚠ Unusual: {wording.count(len(odd), 'photo')}. Check for defects.")
             self.summary.setText("\n".join(lines))
         if self.grid.current is None and good:
             self.grid.choose(0)

@@ -29,7 +29,9 @@ IDLE = (
     "Only what is inside the blue outline is judged. Draw on one photo; the zone follows the part "
     "in all others."
 )
-DRAWING = "Drag out a box on the photo. Then drag its corners, or click an edge to add one."
+DRAWING = (
+    "Drag to draw a box on the photo. Then drag its corners, or click an edge to add a corner."
+)
 NO_PHOTOS = "Zones are drawn on training photos. Add or include some on the Train page."
 MOST_OFFERED = 200  # photos
 
@@ -65,7 +67,7 @@ class ZonesPage(Page):
         self.set_area = button(
             "&Set", lambda: self._apply(partial(self.project.set_smallest_area, self.area.value()))
         )
-        about = "A part passes if each of its outlined defects is smaller. At 0, any defect counts."
+        about = "A part passes if every outlined region is smaller. At 0, every region counts."
         small = column(
             label("Smallest defect area", "heading"),
             label(about, "quiet", wrap=True),
@@ -86,7 +88,7 @@ class ZonesPage(Page):
         self.list.clear()
         self.list.addItems([f"{n}   {wording.ZONE_NAMES[zone.kind]}" for n, zone in zones.items()])
         waiting = any(z.kind != "ignore" for z in set(zones.values()) ^ set(self.active.zones))
-        self.pending.setText("The corrected outline takes effect in the next version; train again.")
+        self.pending.setText("Train again to use the corrected outline.")
         self.pending.setVisible(waiting)
         self.area.setValue(self.state.now.recipe.smallest_area)
         self.photos.show_tiles([Tile(p.id, p.name, p.read, subject=p) for p in good])

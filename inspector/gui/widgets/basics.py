@@ -35,7 +35,7 @@ ROOT = QModelIndex()
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Always plain text, because names and messages come from users."""
+    """Make a label. It always shows plain text, because names and messages come from users."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap or role == "hint")
     made.setProperty("role", role)
     if role == "hint":
@@ -44,7 +44,7 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 def hint(text: str) -> QLabel:
-    """Stands where there is nothing to show yet, and says what to do."""
+    """Make a label that says what to do, for a place that has nothing to show yet."""
     return label(text, "hint")
 
 
@@ -65,7 +65,7 @@ def next_item(choices: QComboBox) -> None:
 
 
 def on_key(owner: QWidget, keys: str | Sequence[str], action: Callable[[], object]) -> None:
-    """The keys work wherever the focus is, for as long as `owner` is shown."""
+    """Bind keys to an action. They work wherever the focus is, while `owner` is shown."""
     shortcut, keys = QShortcut(owner), [keys] if isinstance(keys, str) else keys
     shortcut.setKeys(list(map(QKeySequence, keys)))
     if len(keys[0]) == 1:  # a scanner may type it too
@@ -84,7 +84,7 @@ class _NoWheel(QObject):
 
 
 def ignore_wheel(inside: QWidget) -> None:
-    """A turn of the wheel over a closed list or a number must not change it."""
+    """Stop the mouse wheel from changing the closed lists and number fields in a widget."""
     guard = _NoWheel(inside)
     for control in (*inside.findChildren(QComboBox), *inside.findChildren(QAbstractSpinBox)):
         control.installEventFilter(guard)
@@ -138,7 +138,7 @@ def boxed(layout: QLayout, panel: bool = False) -> QFrame:
 
 
 def side_by_side(name: str, left: QLayout, right: QLayout, left_share: float) -> QSplitter:
-    """Its position is remembered under `name`."""
+    """Make a splitter with two sides. Its position is remembered under `name`."""
     splitter = QSplitter(childrenCollapsible=False, handleWidth=12)
     splitter.setObjectName(name)
     splitter.addWidget(boxed(left))
@@ -148,7 +148,7 @@ def side_by_side(name: str, left: QLayout, right: QLayout, left_share: float) ->
 
 
 def still_plot() -> Any:
-    """A plot that the mouse neither moves nor zooms."""
+    """Make a plot that the mouse neither moves nor zooms."""
     plot = pyqtgraph.PlotWidget(enableMenu=False)
     plot.setMouseEnabled(False, False)
     plot.hideButtons()
@@ -159,13 +159,13 @@ def still_plot() -> Any:
 
 
 def keep_drawn(item: Any) -> Any:
-    """For what stays still while something moves over it."""
+    """Cache the drawing of an item that stays still while something moves over it."""
     item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
     return item
 
 
 class TextTable(QTableWidget):
-    """Plain text that cannot be edited."""
+    """A table of plain text that cannot be edited."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -184,7 +184,7 @@ class TextTable(QTableWidget):
         header.setSectionsClickable(False)
 
     def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
-        """The headings come first."""
+        """Show the rows. The first row holds the headings."""
         before, self.rows = self.rows, list(map(tuple, rows))
         if before[:1] != self.rows[:1]:
             self.setColumnCount(len(rows[0]))

@@ -1,4 +1,4 @@
-"""The batches of training photos, to tick, rename and look into."""
+"""The list in which a user ticks and renames the batches of training photos."""
 
 from collections.abc import Sequence
 

@@ -25,7 +25,7 @@ NEIGHBOURS = 12
 
 @dataclass(frozen=True)
 class Survey:
-    """Ready to draw. Making one is slow enough to belong in a job."""
+    """Everything that the code map draws. It is slow to make, so make it in a job."""
 
     book: CodeBook
     places: Any

@@ -21,7 +21,7 @@ from inspector.support.errors import UnclearLabels, UnclearLabelSource
 
 KEYS = (
     ("Where", "Key", "Action"),
-    ("Anywhere", "Alt+1 to Alt+9", "Turn to a page"),
+    ("Anywhere", "Alt+1 to Alt+9", "Go to a page"),
     ("", "Tab, Space", "Go to any control, and use it"),
     ("", "Ctrl+O, Ctrl+Shift+O", "Open photos, or a folder"),
     ("", "Ctrl+E, Ctrl+T, F11", "Operator mode, light theme, full screen"),
@@ -30,13 +30,13 @@ KEYS = (
     ("", "Ctrl+arrows", "Move the photo"),
     ("Inspect", "Up, Down", "The previous or next photo"),
     ("", "G, D", "The part is good, or defective"),
-    ("", "K, Q", "Name the kind of defect; change where G and D queue the photo"),
+    ("", "K, Q", "Name the kind of defect; change how the photo is used"),
     ("", "O, P, R, M", "Overlay, photo, residual, part mask"),
-    ("", "N", "The nearest good photo beside it"),
+    ("", "N", "Also show the most similar good photo"),
     ("", "V, S, Ctrl+F", "Change the filter, change the order, find a name"),
     ("", "Ctrl+S", "Export"),
     ("Line", "F9, F5", "Start or stop; capture"),
-    ("Threshold", "Left, Right", "Move the line; faster with Shift"),
+    ("Threshold", "Left, Right", "Move the threshold; faster with Shift"),
     ("", "Ctrl+Enter, Ctrl+Z", "Apply, undo"),
     ("", "G, D, Delete", "Relabel the photo in view, or remove it"),
 )
@@ -65,7 +65,7 @@ def confirm(parent: QWidget, question: str) -> bool:
 
 
 def complain(parent: QWidget, text: str) -> None:
-    """It does not block, so a station behind it carries on."""
+    """Show an error in a box that does not block, so that a running station continues."""
     box = QMessageBox(QMessageBox.Icon.Warning, "Something went wrong", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -80,7 +80,7 @@ def ask_pin(parent: QWidget, prompt: str) -> str | None:
 
 
 def ask_good(parent: QWidget, unclear: UnclearLabels) -> list[str] | None:
-    """The labels that mean a good part; None if the person cancels."""
+    """Ask which labels mean a good part. Return None if the person cancels."""
     choices = QListWidget()
     items = [QListWidgetItem(name, choices) for name in unclear.labels]
     for item in items:
@@ -97,12 +97,12 @@ def ask_good(parent: QWidget, unclear: UnclearLabels) -> list[str] | None:
 
 
 def ask_label_source(parent: QWidget, unclear: UnclearLabelSource) -> str | None:
-    """The column or level of folders that holds the labels; None if the person cancels."""
+    """Ask which column or folder level holds the labels. Return None if the person cancels."""
     choices, names = QListWidget(), list(unclear.choices)
     choices.addItems([f"{name}:   {values}" for name, values in unclear.choices.items()])
     text = label(f"Which {unclear.what} says whether a part is good?", wrap=True)
     dialog = Dialog(parent, "Where are the labels?", text, choices)
-    dialog.ok.setEnabled(False)  # nothing is chosen for the person
+    dialog.ok.setEnabled(False)  # the person must choose; there is no default
     choices.itemSelectionChanged.connect(
         lambda: dialog.ok.setEnabled(bool(choices.selectedItems()))
     )
@@ -111,7 +111,7 @@ def ask_label_source(parent: QWidget, unclear: UnclearLabelSource) -> str | None
 
 
 def ask_file(parent: QWidget, title: str, name: str) -> str:
-    """Where to save a file like `name`; empty if the person cancels."""
+    """Ask where to save a file, and suggest `name`. Return "" if the person cancels."""
     suffix = Path(name).suffix
     kinds = f"{suffix[1:].upper()} (*{suffix})"
     return QFileDialog.getSaveFileName(parent, title, str(Path.home() / name), kinds)[0]

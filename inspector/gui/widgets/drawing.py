@@ -1,4 +1,4 @@
-"""Draws one polygon on a photo: drag out a box, then move its corners or add more."""
+"""Draws one polygon on a photo: drag to draw a box, then move its corners or add more."""
 
 from typing import Any
 
@@ -13,14 +13,14 @@ class Pencil(QObject):
 
     def __init__(self, view: PhotoView) -> None:
         super().__init__(view)
-        self._view, self._colour = view, ""  # there is a colour while drawing is on
+        self._view, self._colour = view, ""  # the colour is set only while drawing
         self._shape: Any = None
         self._pan = view.box.mouseDragEvent
         view.box.mouseDragEvent = self._drag
 
     @property
     def points(self) -> list[tuple[float, float]]:
-        """In the photo's pixels; none until a box is drawn."""
+        """Return the corners in the photo's pixels. The list is empty until a box is drawn."""
         if self._shape is None:
             return []
         corners = (self._shape.mapToParent(p) for _, p in self._shape.getLocalHandlePositions())

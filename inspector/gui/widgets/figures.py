@@ -51,7 +51,7 @@ class Tiles(QWidget):
 
 
 class Curve(QWidget):
-    """In percent, with a dot where the threshold is."""
+    """A curve with both axes in percent, and a dot at the threshold."""
 
     def __init__(self, across: str, up: str) -> None:
         super().__init__()
@@ -90,7 +90,7 @@ class Curves(QWidget):
     def show_report(self, report: Report) -> None:
         self.roc.show_point(report.false_reject_rate.share, report.recall)
         self.precision.show_point(report.recall, report.precision)
-        # Turned on its side, the matrix stays narrow when it gains a review row.
+        # The matrix is transposed, so that it stays narrow when it gets a review row.
         self.confusion.show_rows(list(zip(*wording.confusion(report), strict=True)))
         kinds = [(kind, wording.fraction(rate)) for kind, rate in report.caught_by_kind.items()]
         self.kinds.show_rows([("Kind", "Caught"), *kinds])

@@ -1,4 +1,4 @@
-"""The holdout photos that a threshold gets wrong, or nearly does."""
+"""The holdout photos whose verdict is wrong, or nearly wrong, at a threshold."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabBar, QWidget
@@ -18,7 +18,7 @@ class Galleries(QWidget):
         self.tabs, self.grid = QTabBar(expanding=False), Thumbnails(84, lines=2)
         for _ in range(3):
             self.tabs.addTab("")
-        self.tabs.setTabText(2, "&Nearest misses")
+        self.tabs.setTabText(2, "&Nearly wrong")
         self.tabs.setMinimumWidth(1)
         self._holdout, self._threshold = Holdout([]), 0.0
         self.tabs.currentChanged.connect(self._turn)
@@ -33,7 +33,7 @@ class Galleries(QWidget):
         self._fill()
 
     def show_first(self) -> None:
-        """Turn to the first gallery that is not empty, and choose its first photo."""
+        """Show the first gallery that is not empty, and choose its first photo."""
         self.tabs.setCurrentIndex(next((tab for tab in (0, 1) if self._members(tab)), 2))
         self.grid.choose(0)
 

@@ -1,4 +1,4 @@
-"""A holdout's scores: every photo as a dot in its bar, and the threshold as a line to drag."""
+"""A holdout's scores: every photo as a dot in its bar, and a threshold that can be dragged."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ ARROWS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class Histograms(QWidget):
-    """Good photos above the axis, and defective ones below."""
+    """Plots the scores of good photos above the axis, and defective ones below."""
 
     moved = Signal(float)
     review_moved = Signal(float)

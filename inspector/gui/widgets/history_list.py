@@ -51,13 +51,13 @@ class SearchBar(QWidget):
             for name, kind in (("version", int), ("threshold", float)):
                 given[name] = given[name] and kind(given[name].replace(",", "."))
         except ValueError:
-            raise InspectorError("The version and the threshold are numbers.") from None
+            raise InspectorError("The version and the threshold must be numbers.") from None
         overruled = OVERRULING[self.overruled.currentText()]
         return Search(**given, verdict=VERDICTS[self.verdict.currentText()], overruled=overruled)
 
 
 class HistoryModel(QAbstractTableModel):
-    """Newest first. More rows are asked for when the list is scrolled to its end."""
+    """The history's rows, newest first. It asks for more when the list is scrolled to its end."""
 
     wants_more = Signal()
 

@@ -1,4 +1,4 @@
-"""A job's progress, its Cancel button, and then what came of it."""
+"""A job's progress, its Cancel button, and its final message."""
 
 from pathlib import Path
 

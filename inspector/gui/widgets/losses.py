@@ -9,7 +9,7 @@ from inspector.support.progress import Progress
 
 
 class LossCurves(QWidget):
-    """One curve for each network, and one for the photos that are kept aside."""
+    """Plots one curve for each network, and one for the validation photos."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -30,7 +30,7 @@ class LossCurves(QWidget):
     def add(self, progress: Progress) -> None:
         for name, loss in (
             (progress.stage, progress.loss),
-            ("Photos kept aside", progress.validation_loss),
+            ("Validation photos", progress.validation_loss),
         ):
             if loss is not None:
                 if name not in self.curves:

@@ -22,7 +22,7 @@ TICKED_AT_FIRST = (STANDARD, "pca", "denoising")
 
 
 class ModelForm(QWidget):
-    """Each model keeps its own options."""
+    """A form to choose models and set their options. Each model keeps its own options."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -69,7 +69,7 @@ class ModelForm(QWidget):
         else:
             whole = option.kind is int
             field = QDoubleSpinBox(decimals=0 if whole else 3, singleStep=1 if whole else 0.05)
-            # A code that is too long can be typed, so that its refusal is explained.
+            # A code that is too long can be typed, so that an error can explain the limit.
             field.setRange(option.low, 10**6 if whole else option.high)
             field.valueChanged.connect(store)
         field.setToolTip(option.about.capitalize())

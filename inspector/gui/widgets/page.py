@@ -24,7 +24,7 @@ UNTRAINED = {
 
 
 class Page(QWidget):
-    leads_to = Signal(str)  # the name of the page that the work goes on in
+    leads_to = Signal(str)  # the name of the page to show next
 
     for_operators = False
     needs_version = True
@@ -76,7 +76,7 @@ class Page(QWidget):
         self.state.reload()
 
     def run_labelled(self, work: Callable[..., T], on_done: OnDone[T]) -> None:
-        """Run work on labelled photos, and ask about whatever turns out to be unclear.
+        """Run work on labelled photos, and ask about any labels that are unclear.
 
         `work` takes `on_progress`, and the answers as `good` and `labels_in`.
         """
@@ -118,6 +118,6 @@ class Page(QWidget):
         self.receive([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
 
     def _keep_focus(self, running: bool) -> None:
-        """A button that is switched off would hand the keys to whatever comes next."""
+        """Take the focus when a job starts. A disabled button would pass it to the next control."""
         if running and self.isVisible():
             self.setFocus()

@@ -31,7 +31,7 @@ Mode = Literal["overlay", "photo", "residual", "mask", "outline"]
 
 @dataclass(frozen=True)
 class Picture:
-    """Ready to draw. Making one is slow enough to belong in a job."""
+    """A photo and its heatmap, ready to draw. It is slow to make, so make it in a job."""
 
     copies: list[Array]  # RGB bytes, each half the size of the one before
     size: Size  # of the photo itself, in which the outlines are given
@@ -49,7 +49,7 @@ class Picture:
         return cls(copies, size, finding, finding.heatmap.render(photos.limited(size, HEAT_SIDE)))
 
     def at_width(self, width: float) -> Array:
-        """The smallest copy that fills so many of the screen's pixels."""
+        """Return the smallest copy that is at least `width` screen pixels wide, or the largest."""
         return next((c for c in self.copies[::-1] if c.shape[1] >= width), self.copies[0])
 
 
@@ -80,7 +80,7 @@ class PhotoView(QStackedWidget):
         canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         canvas.setAcceptDrops(False)  # drops belong to the page
         canvas.mouseDoubleClickEvent = self.mouseDoubleClickEvent
-        # pyqtgraph's own downsampling stalls the window for half a second on a large photo.
+        # pyqtgraph's own downsampling freezes the window for half a second on a large photo.
         self.photo, self.layer = pyqtgraph.ImageItem(), pyqtgraph.ImageItem()
         self.box.sigTransformChanged.connect(self._draw_photo)
         self.part, self.defects = Polygons(theme.BLUE, 2), Polygons("white", 2)
@@ -103,7 +103,7 @@ class PhotoView(QStackedWidget):
         self.setCurrentIndex(0)
 
     def show_picture(self, picture: Picture) -> None:
-        """The zoom stays, so that one place can be compared across photos of one size."""
+        """Show a picture. The zoom stays for photos of one size, so one place can be compared."""
         same_size = self.picture is not None and self.picture.size == picture.size
         self.picture = picture
         self.setCurrentIndex(1)
@@ -140,7 +140,7 @@ class PhotoView(QStackedWidget):
         self.box.sigRangeChangedManually.connect(lambda: copy(self.box, other.box))
 
     def take_keys(self) -> None:
-        """Only one view of a page may."""
+        """Bind the zoom and pan keys to this view. Only one view on a page may do this."""
         on_key(self, ("+", "="), lambda: self.box.scaleBy((1 / ZOOM_STEP,) * 2))
         on_key(self, "-", lambda: self.box.scaleBy((ZOOM_STEP,) * 2))
         on_key(self, "F", self.fit)
@@ -189,7 +189,7 @@ class PhotoView(QStackedWidget):
 
 
 def _veil(outline: Sequence[Array], size: Size) -> Array:
-    """RGBA bytes that tint everything but the part."""
+    """Return RGBA bytes that tint everything except the part."""
     small = photos.limited(size, HEAT_SIDE)
     inside = np.zeros(small[::-1], np.uint8)
     for polygon in outline:  # a polygon within another is a hole

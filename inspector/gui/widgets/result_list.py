@@ -10,7 +10,7 @@ from inspector.storage.versions import Version
 
 WIDEST = {0: "10000", 1: "↻ Recapture", 3: "Score", 4: "background", 5: "confirmed", 6: "Version"}
 VERSION = 6  # the column
-ORDERS = ((0, False), (3, True), (2, False))  # that the key steps through: column, and descending
+ORDERS = ((0, False), (3, True), (2, False))  # (column, descending) for each press of S
 
 
 class ResultList(QWidget):
@@ -42,7 +42,10 @@ class ResultList(QWidget):
         on_key(self, "Down", lambda: self.step(1))
 
     def follow(self, version: Version) -> None:
-        """Results of another version keep their verdicts, and the list then names each version."""
+        """Apply this version's current thresholds to its results.
+
+        Results of other versions keep their verdicts. If there are any, the Version column appears.
+        """
         before, self._active = self._active, version.number
         self.model.follow(version.number, version.rule)
         others = any(entry.result.version != version.number for entry in self.model.entries)
@@ -58,7 +61,7 @@ class ResultList(QWidget):
         return entry
 
     def choose(self, entry: Entry | None) -> None:
-        """It becomes the current photo even if the filter hides it."""
+        """Make this entry the current photo, even if the filter hides it."""
         shown = self.model.shown
         if entry in shown:
             self.table.selectRow(shown.index(entry))

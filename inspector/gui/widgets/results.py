@@ -26,9 +26,9 @@ SEVERITY = {verdict: place for place, verdict in enumerate(theme.VERDICTS)}
 class Entry:
     number: int
     name: str
-    result: Result  # as it is on record
-    rule: DecisionRule  # the one that holds now
-    label: str | None = None  # what a person has said
+    result: Result  # as it is in the history
+    rule: DecisionRule  # the rule that applies now
+    label: str | None = None  # given by a person
 
     @property
     def verdict(self) -> Verdict:
@@ -73,7 +73,10 @@ FILTERS: dict[str, Callable[[Entry], bool]] = {
 
 
 class ResultsModel(QAbstractTableModel):
-    """Sorts and filters by itself, because Qt's proxy would call Python for every comparison."""
+    """The rows of the result list.
+
+    It sorts and filters them itself, because Qt's proxy would call Python for every comparison.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -157,11 +160,11 @@ class ResultsModel(QAbstractTableModel):
 
 class _Table(QTableView):
     def keyboardSearch(self, search: str) -> None:
-        """The first digit of a scanned code must not choose another row."""
+        """Do nothing, so that the first digit of a scanned code does not choose another row."""
 
 
 def row_table(model: QAbstractTableModel, widest: dict[int, str], stretched: int) -> QTableView:
-    """Columns are as wide as their `widest` text, since measuring every row would be slow."""
+    """Make a table with columns as wide as their `widest` text. Measuring every row is slow."""
     table = _Table(showGrid=False, wordWrap=False)
     table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     table.setModel(model)
@@ -179,7 +182,7 @@ def row_table(model: QAbstractTableModel, widest: dict[int, str], stretched: int
 
 
 class Counters(QFrame):
-    """Verdicts other than pass and defect show once they occur."""
+    """Shows the yield and the count of each verdict. Only pass and defect are shown at zero."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -60,7 +60,10 @@ class ReviewBar(QWidget):
 
 
 class ShiftDialog(Dialog):
-    """Nothing is ticked at first: only what a person has confirmed goes into training."""
+    """Asks which photos of a persistent shift show good parts.
+
+    Nothing is ticked at first, so that only photos that a person has confirmed go into training.
+    """
 
     def __init__(
         self, parent: QWidget, shift: PersistentShift, files: Mapping[int, FileReference | None]
@@ -70,7 +73,7 @@ class ShiftDialog(Dialog):
         self.passed = button("Tick those that passed", self._tick_passed)
         self.passed.setAutoDefault(False)
         text = (
-            f"{wording.about_persistent_shift(shift)} If a fault causes it, repair that. If the "
+            f"{wording.about_persistent_shift(shift)} If something is broken, repair it. If the "
             "new conditions will stay, tick the parts that you know are good. The next training "
             "learns from them."
         )

@@ -1,4 +1,7 @@
-"""A scanner types like a keyboard. Its letters must not act as keys, nor join stray ones."""
+"""Separates a barcode scanner's input from keys that a person presses.
+
+A scanner types like a keyboard. Its letters must not act as shortcuts, or mix with typed letters.
+"""
 
 import time
 from collections.abc import Callable
@@ -9,7 +12,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 BURST = 0.06  # seconds between two characters; a scanner is quicker, and a person is slower
 TYPING = 0.7  # seconds without a key, after which a code has ended
-PAUSE = 0.2  # seconds before a scanned code, which set it apart from anything typed
+PAUSE = 0.2  # seconds before a scanned code, which separate it from anything typed
 SHORTEST_CODE = 3  # characters
 FORGOTTEN = 10  # seconds, after which the next key replaces what was left in the lot field
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -19,7 +22,7 @@ KEY_EVENTS = (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress, QEvent.Type.Ke
 
 
 def _moment(event: QKeyEvent) -> float:
-    """The system's own time of the key if there is one, since a busy window sees keys late."""
+    """Return the key's time in seconds, from the system if possible: a busy window is late."""
     return event.timestamp() / 1000 or time.perf_counter()
 
 
@@ -28,7 +31,7 @@ def _is_character(event: QKeyEvent) -> bool:
 
 
 class KeyGuard(QObject):
-    """Lets a one-letter key act only if it stands alone, and swallows the rest of a code.
+    """Lets a one-letter key act only if it is pressed alone, and discards a scanned code.
 
     It sees the keys inside its parent that no text field has taken.
     """
@@ -40,7 +43,7 @@ class KeyGuard(QObject):
         self._action: Callable[[], object] | None = None
         self._last, self._last_was_key = 0.0, False  # the last character, and whether it acted
         self._alone = QTimer(self, singleShot=True, interval=round(1000 * BURST))
-        # Once more round the event loop, for a key that has waited as long as the timer.
+        # Run the event loop once more, in case a key is waiting together with the timer.
         self._alone.timeout.connect(lambda: QTimer.singleShot(1, self, self._act))
         self._typing = QTimer(self, singleShot=True, interval=round(1000 * TYPING))
         self._typing.timeout.connect(self._end_code)
@@ -48,7 +51,7 @@ class KeyGuard(QObject):
 
     @classmethod
     def when_alone(cls, owner: QWidget, action: Callable[[], object]) -> None:
-        """Do what a one-letter key of `owner` stands for, unless a code goes on."""
+        """Run the action of a one-letter key of `owner`, unless the key is the start of a code."""
         if guard := owner.window().findChild(
             cls, options=Qt.FindChildOption.FindDirectChildrenOnly
         ):
@@ -100,7 +103,7 @@ class KeyGuard(QObject):
 
 
 class LotField(QLineEdit):
-    """Takes a typed or scanned lot. A scanned code replaces whatever stood in the field."""
+    """Takes a typed or scanned lot. A scanned code replaces any text in the field."""
 
     entered = Signal(str)
 

@@ -7,7 +7,7 @@ from inspector.gui.widgets.basics import button, column, label, row, set_quietly
 from inspector.settings import Goal, GoalKind
 
 GOALS: dict[GoalKind, str] = {
-    "balanced": "Both errors alike",
+    "balanced": "Balance both errors",
     "false_rejects": "False rejects at most",
     "escapes": "Escapes at most",
     "f1": "Best F1",
@@ -17,7 +17,7 @@ GOALS: dict[GoalKind, str] = {
 
 class ThresholdControls(QWidget):
     typed = Signal(float)
-    review_typed = Signal(object)  # a number, or None for no review zone
+    review_typed = Signal(object)  # a number, or None for no review threshold
     suggested = Signal()
     applied = Signal()
     undone = Signal()
@@ -32,7 +32,7 @@ class ThresholdControls(QWidget):
         self.value.valueChanged.connect(self.typed)
         self.review.valueChanged.connect(self.review_typed.emit)
         self.has_review = QCheckBox("&Review up to")
-        self.has_review.setToolTip("Parts between the two lines are set aside for a person.")
+        self.has_review.setToolTip("A person decides on parts between the two thresholds.")
         self.has_review.clicked.connect(
             lambda on: self.review_typed.emit(1.25 * self.value.value() if on else None)
         )

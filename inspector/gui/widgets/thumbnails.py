@@ -39,7 +39,7 @@ class Thumbnails(QListView):
     chosen = Signal(object)  # the subject of the tile that has become the current one
 
     def __init__(self, side: int = 104, lines: int = 1, ticks: bool = False) -> None:
-        """`lines` of caption. With `ticks`, each tile has a box to tick."""
+        """Make a grid whose captions have `lines` lines. With `ticks`, each tile has a tick box."""
         super().__init__(viewMode=QListView.ViewMode.IconMode, uniformItemSizes=True)
         self.setIconSize(QSize(side, side))
         self.setGridSize(
@@ -65,7 +65,7 @@ class Thumbnails(QListView):
         return [self.tiles[index.row()].subject for index in self.selectedIndexes()]
 
     def show_tiles(self, tiles: Sequence[Tile]) -> None:
-        """The current tile stays current if it is among them."""
+        """Show these tiles. The current tile stays current if it is among them."""
         if list(tiles) == self.tiles:
             return
         index = self.currentIndex()
@@ -154,7 +154,7 @@ class _Tiles(QAbstractListModel):
             width, height = photos.size_of(pixels)
             image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_BGR888)
             self.icons[key] = icon = QIcon(picture := QPixmap.fromImage(image))
-            icon.addPixmap(picture, QIcon.Mode.Selected)  # a tint would falsify its colours
+            icon.addPixmap(picture, QIcon.Mode.Selected)  # a tint would change its colours
         if len(self.icons) > MOST_KEPT:
             del self.icons[next(iter(self.icons))]
         self._view.viewport().update()

@@ -1,4 +1,4 @@
-"""Control charts of the history, and the places on the part where defects gather."""
+"""Control charts of the history, and the places on the part where defects occur."""
 
 import cv2
 import numpy as np
@@ -18,7 +18,7 @@ SPREAD = 0.025  # of the part's long side, around each defect
 
 
 def places_on(part: Array, trends: Trends) -> Picture:
-    """The aligned part, coloured by how many defects lay there."""
+    """Return the aligned part, coloured by the number of defects at each place."""
     (width, height), (x, y) = photos.size_of(part), np.reshape(trends.places, (-1, 2)).T
     counts = np.histogram2d(y, x, (height, width), ((0, 1), (0, 1)))[0].astype(np.float32)
     density = cv2.GaussianBlur(counts, (0, 0), SPREAD * max(width, height))
@@ -65,7 +65,7 @@ class TrendCharts(QWidget):
         charts = column(self.passing, self.score, self.shifted, self.about)
         side = column(
             self.alarms,
-            label("Where defects gather", "heading"),
+            label("Where defects occur", "heading"),
             self.about_places,
             self.places,
             grow=self.places,

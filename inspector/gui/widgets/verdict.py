@@ -1,4 +1,4 @@
-"""The verdict banner, and the comparison of part and background that stands behind it."""
+"""The verdict banner, and the comparison of part and background that explains it."""
 
 import os
 
@@ -84,9 +84,9 @@ class Comparison(QFrame):
         self.setLayout(layout := column(gauges, self.shift))
         layout.setContentsMargins(14, 12, 14, 12)
         self.setToolTip(
-            "The residuals show how far light and colour are from training.\n"
+            "The two change bars show how much light and colour have changed since training.\n"
             "Both over the limit: the light has changed. Only the background: the belt has.\n"
-            "Only the part: it is discoloured, which is a defect."
+            "Only the part: it has the wrong colour, which is a defect."
         )
 
     def show_result(self, result: Result | None) -> None:
@@ -123,6 +123,6 @@ class Legend(QWidget):
             painter.fillRect(QRectF(0, 2, width, 9), gradient)
             painter.fillRect(QRectF(at - 1, 0, 2, 13), theme.now.text)
             painter.setPen(theme.now.quiet)
-            painter.drawText(QRectF(0, 13, width, 17), Qt.AlignmentFlag.AlignLeft, "calm")
+            painter.drawText(QRectF(0, 13, width, 17), Qt.AlignmentFlag.AlignLeft, "normal")
             painter.drawText(QRectF(0, 13, 2 * at, 17), Qt.AlignmentFlag.AlignHCenter, "threshold")
             painter.drawText(QRectF(0, 13, width, 17), Qt.AlignmentFlag.AlignRight, "worse")

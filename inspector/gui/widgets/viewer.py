@@ -42,7 +42,7 @@ class Viewer(QWidget):
         self.modes["overlay"].setChecked(True)
         self.nearest = button("Nearest good", lambda: self._choose_beside(self.nearest))
         self.nearest.setCheckable(True)
-        self.nearest.setToolTip("Key N. The most alike training photo, turned to match.")
+        self.nearest.setToolTip("Key N. The most similar training photo, turned to match.")
         on_key(self, "N", self.nearest.click)
 
         self.rebuilt = button("Rebuilt", lambda: self._choose_beside(self.rebuilt), keys="B")

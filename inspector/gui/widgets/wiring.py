@@ -29,9 +29,9 @@ TEXTS = {  # by the name of the preference: the caption, and what an empty field
     "mqtt": ("MQTT broker", "Off; or mqtts://user@host"),
     "password": ("MQTT password", f"Never saved; or set {PASSWORD_VARIABLE}"),
     "mqtt_ca": ("MQTT certificate file", "The system's"),
-    "modbus": ("Modbus TCP", "Off; a port for this PC alone, or 0.0.0.0:502"),
+    "modbus": ("Modbus TCP", "Off; a port for this PC only, or 0.0.0.0:502"),
 }
-SOURCES = ("A folder that is watched", "A camera, stream or video file")
+SOURCES = ("A watched folder", "A camera, stream or video file")
 USUAL: dict[str, Any] = dict.fromkeys(TEXTS, "") | {
     "camera": False,
     "at_rest": True,
@@ -39,7 +39,7 @@ USUAL: dict[str, Any] = dict.fromkeys(TEXTS, "") | {
     "camera_delay": 0.0,  # the usual one
 }
 
-_secret: dict[str, str] = {}  # what holds a password lasts only as long as the program
+_secret: dict[str, str] = {}  # values with a password stay in memory and are never saved
 
 
 def recall() -> dict[str, Any]:
@@ -71,7 +71,7 @@ class WiringDialog(Dialog):
             n: QLineEdit(now[n], placeholderText=empty) for n, (_, empty) in TEXTS.items()
         }
         self.texts["password"].setEchoMode(QLineEdit.EchoMode.Password)
-        self.kind, self.at_rest = QComboBox(), QCheckBox("Capture when a part has come to rest")
+        self.kind, self.at_rest = QComboBox(), QCheckBox("Capture when a part stops moving")
         self.kind.addItems(SOURCES)
         self.kind.setCurrentIndex(now["camera"])
         self.at_rest.setChecked(now["at_rest"])
@@ -83,7 +83,7 @@ class WiringDialog(Dialog):
         self._form.addRow(label("Photos come from"), self.kind)
         self._form.addRow(label(), row(self.texts["source"], browse))
         self._form.addRow(label(), self.at_rest)
-        self._form.addRow(label("The picture is late by"), self.delay)
+        self._form.addRow(label("Camera delay"), self.delay)
         self._form.addRow(label("An incomplete file fails after"), self.deadline)
         for name, (caption, _) in list(TEXTS.items())[1:]:
             self._form.addRow(label(caption), self.texts[name])
