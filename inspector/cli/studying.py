@@ -9,7 +9,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from inspector import photos, wording
 from inspector.cli.console import print_json, print_table, progress_shown, say
-from inspector.evaluation.codes import CodeBook, Coded, contact_sheet
+from inspector.evaluation.codes import CodeBook, EncodedPhoto, contact_sheet
 from inspector.project import Project
 from inspector.project.models import LENGTHS
 from inspector.settings.models import MODELS, OPTIONS
@@ -81,7 +81,7 @@ def codes(options: Namespace) -> bool:
     return True
 
 
-def _row(photo: Coded, **more: Any) -> dict[str, Any]:
+def _row(photo: EncodedPhoto, **more: Any) -> dict[str, Any]:
     return more | {key: getattr(photo, key) for key in ("name", "batch", "label", "verdict")}
 
 

@@ -56,7 +56,7 @@ class Framing:
             contrast,
             area,
             hidden,
-            stray_share(aligned, setup),
+            share_outside_crop(aligned, setup),
         )
 
 
@@ -66,7 +66,7 @@ def level_and_contrast(picture: Array) -> tuple[float, float]:
     return float(mean.mean()), float(deviation.mean())
 
 
-def stray_share(aligned: AlignedCrop, setup: SceneSetup) -> float:
+def share_outside_crop(aligned: AlignedCrop, setup: SceneSetup) -> float:
     mask, crop_area = aligned.illumination.scene.mask, setup.crop_area
     if setup.template is None or setup.template.whole_frame:
         return 0.0

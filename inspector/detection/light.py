@@ -36,7 +36,7 @@ class Light:
     background_excess: float | None  # None where there is no background
     debris_excess: float
     has_light_reference: bool  # whether the background can show the light at all
-    curved: bool = False  # an exposure curve was undone first
+    curve_undone: bool = False  # an exposure curve was undone first
 
     @property
     def tint_excess(self) -> float:
@@ -54,7 +54,7 @@ class Light:
             background=self.background,
             tint=self.tint,
             debris_excess=self.debris_excess,
-            curved=True,
+            curve_undone=True,
         )
 
 

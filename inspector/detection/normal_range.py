@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from inspector.photos import Array
 
-GROSS = 7  # times the usual distance from the median, or the floor
+OUTLIER_FACTOR = 7  # times the usual distance from the median, or the floor
 MARGIN = 0.08  # over the 99th percentile
 FEW_PHOTOS = 10  # with this many, the range is doubled, because they have shown so little of it
 
@@ -25,7 +25,7 @@ class NormalRange:
         values = np.asarray(values)
         # A black frame among the good photos must not widen the limits until anything passes.
         distance = np.abs(values - np.median(values, axis=0))
-        gross = distance > GROSS * np.maximum(np.quantile(distance, 0.75, axis=0), floor)
+        gross = distance > OUTLIER_FACTOR * np.maximum(np.quantile(distance, 0.75, axis=0), floor)
         values = np.where(gross, np.nan, values)
         centre = np.nanquantile(values, (0.1, 0.9), axis=0).mean(axis=0)
         tail = np.nanquantile(np.abs(values - centre), 0.99, axis=0)

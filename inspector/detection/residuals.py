@@ -33,7 +33,7 @@ def gain_of(surface: Array, size: Size) -> Array:
     return gain
 
 
-def _middle(values: Array) -> Array:
+def _upper_median(values: Array) -> Array:
     """Return the upper median along the last axis, in a third of the time of `np.median`."""
     half = values.shape[-1] // 2
     return np.partition(values, half)[..., half]
@@ -59,10 +59,10 @@ def _fit(
     trust = level / (level + 4 * parameters.black)
     trust[seen.max(axis=0) > parameters.clipped] *= 0.02
     trust += 1e-6
-    fitted = _middle(logs)[:, None]
+    fitted = _upper_median(logs)[:, None]
     for _ in range(4):
         distance = np.abs(logs - fitted).sum(axis=0)
-        weights = trust / (1 + (distance / (2 * _middle(distance) + 0.02)) ** 2) ** 2
+        weights = trust / (1 + (distance / (2 * _upper_median(distance) + 0.02)) ** 2) ** 2
         coefficients = _solve(terms, logs, weights, parameters.ridge)
         fitted = coefficients.T @ terms
     return coefficients, weights

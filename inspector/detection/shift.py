@@ -61,7 +61,7 @@ def _of_light(light: Light) -> list[tuple[float, Shift]]:
     if light.background_excess is None:
         return found
     change = colour_change(light.background_change)
-    if light.curved:
+    if light.curve_undone:
         part = colour_change(light.part_change)
         details = Reason.of("lighting_shift", case="uneven", change=part, background_change=change)
         shift = Shift("lighting", details)

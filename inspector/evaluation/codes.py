@@ -34,7 +34,7 @@ class CodeLength:
 
 
 @dataclass(frozen=True, eq=False)
-class Coded:
+class EncodedPhoto:
     name: str
     batch: str  # or "holdout", or "history"
     label: str | None
@@ -46,12 +46,12 @@ class Coded:
 
 @dataclass(frozen=True)
 class Groups:
-    members: list[list[Coded]]  # the largest first
+    members: list[list[EncodedPhoto]]  # the largest first
     purity: float | None  # among those that have a label
 
 
 @dataclass(frozen=True)
-class Head:
+class DefectClassifier:
     """A logistic regression from the frozen code to the kind of defect."""
 
     kinds: list[str]
@@ -102,7 +102,7 @@ def purity(groups: Sequence[int] | Array, labels: Sequence[Any]) -> float | None
 
 
 class CodeBook:
-    def __init__(self, version: int, coded: Sequence[Coded]) -> None:
+    def __init__(self, version: int, coded: Sequence[EncodedPhoto]) -> None:
         self.version, self.photos = version, list(coded)
         self._codes = np.array([photo.code for photo in coded])
 
@@ -118,7 +118,7 @@ class CodeBook:
         mapping = TSNE(perplexity=min(30, len(codes) / 4), max_iter=500, random_state=0)
         return np.asarray(mapping.fit_transform(codes), float)
 
-    def nearest(self, code: Array, count: int) -> list[Coded]:
+    def nearest(self, code: Array, count: int) -> list[EncodedPhoto]:
         order = np.square(self._codes - code).sum(axis=1).argsort(kind="stable")
         others = [self.photos[place] for place in order if self.photos[place].code is not code]
         return others[:count]
@@ -147,7 +147,7 @@ class CodeBook:
             sorted(members, key=len, reverse=True), purity(best, [p.label for p in rejected])
         )
 
-    def head(self) -> Head:
+    def head(self) -> DefectClassifier:
         from sklearn.linear_model import LogisticRegression
         from sklearn.model_selection import StratifiedKFold, cross_val_predict
         from sklearn.pipeline import make_pipeline
@@ -170,4 +170,4 @@ class CodeBook:
 
         codes, chance = [photo.code for photo in labelled], max(kinds.values()) / len(labels)
         figures = right(codes), right([photo.pixels.ravel() for photo in labelled]), chance
-        return Head(sorted(kinds), *figures, model.fit(np.array(codes), labels))
+        return DefectClassifier(sorted(kinds), *figures, model.fit(np.array(codes), labels))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from inspector.detection.calibration import DEVIATIONS
-from inspector.evaluation.ranks import Ranks
+from inspector.evaluation.ranks import SortedScores
 from inspector.evaluation.rates import Rate
 from inspector.settings import Goal
 from inspector.support.errors import InspectorError
@@ -17,11 +17,11 @@ TO_MOVE, PER_DEVIATION = 1, 0.5
 FOLDS = 10
 
 
-def are_few(ranks: Ranks) -> bool:
+def are_few(ranks: SortedScores) -> bool:
     return any(0 < len(side) < FEW for side in (ranks.good, ranks.defective))
 
 
-def choose(ranks: Ranks, goal: Goal, first: float | None = None) -> float:
+def choose(ranks: SortedScores, goal: Goal, first: float | None = None) -> float:
     """Return the best threshold for the goal. A limit that the goal sets holds on these photos.
 
     With `first`, the threshold from the validation photos, moving away from it has a cost. So no
@@ -64,7 +64,7 @@ def choose(ranks: Ranks, goal: Goal, first: float | None = None) -> float:
     return float(candidates[np.lexsort(keys)[0]])
 
 
-def closest_to(ranks: Ranks, false_rejects: float, escapes: float) -> float:
+def closest_to(ranks: SortedScores, false_rejects: float, escapes: float) -> float:
     """Return the threshold whose two error rates are nearest to these."""
     candidates = ranks.candidates()
     found = ranks.errors(candidates)
@@ -72,7 +72,9 @@ def closest_to(ranks: Ranks, false_rejects: float, escapes: float) -> float:
     return float(candidates[(apart + abs(found[1] / len(ranks.defective) - escapes)).argmin()])
 
 
-def cross_validate(ranks: Ranks, pick: Callable[[Ranks], float]) -> tuple[Rate, Rate] | None:
+def cross_validate(
+    ranks: SortedScores, pick: Callable[[SortedScores], float]
+) -> tuple[Rate, Rate] | None:
     """Count false rejects and escapes, judging each fold at a threshold picked from the others.
 
     None where the photos are too few for that.
@@ -83,8 +85,10 @@ def cross_validate(ranks: Ranks, pick: Callable[[Ranks], float]) -> tuple[Rate, 
     sides = [(s, random.permutation(len(s)) % FOLDS) for s in (ranks.good, ranks.defective)]
     for fold in range(FOLDS):
         try:
-            threshold = pick(Ranks(*(scores[folds != fold] for scores, folds in sides)))
+            threshold = pick(SortedScores(*(scores[folds != fold] for scores, folds in sides)))
         except InspectorError:
             return None
-        errors += Ranks(*(scores[folds == fold] for scores, folds in sides)).errors(threshold)
+        errors += SortedScores(*(scores[folds == fold] for scores, folds in sides)).errors(
+            threshold
+        )
     return Rate(int(errors[0]), len(ranks.good)), Rate(int(errors[1]), len(ranks.defective))

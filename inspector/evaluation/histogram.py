@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inspector.evaluation.ranks import Ranks
+from inspector.evaluation.ranks import SortedScores
 from inspector.photos import Array
 
 BINS = 48
@@ -23,7 +23,7 @@ class Histogram:
     defective: Array
 
     @classmethod
-    def of(cls, ranks: Ranks, *lines: float) -> "Histogram":
+    def of(cls, ranks: SortedScores, *lines: float) -> "Histogram":
         """Bin the scores, over a range that includes every threshold in `lines`."""
         scores = np.r_[ranks.good, ranks.defective, lines]
         scores = scores[np.isfinite(scores)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from inspector.evaluation import goals, rates
 from inspector.evaluation.labels import GOOD
-from inspector.evaluation.ranks import Ranks
+from inspector.evaluation.ranks import SortedScores
 from inspector.evaluation.rates import Projection, Rate
 from inspector.inspection.decision import DecisionRule, Verdict
 from inspector.settings import Goal
@@ -76,8 +76,8 @@ class Holdout:
         self.photos = tuple(photos)
         self._ranks = np.array([p.score if p.judgeable else np.inf for p in photos], float)
         self._good = np.array([photo.is_good for photo in photos], bool)
-        self.ranks = Ranks(self._ranks[self._good], self._ranks[~self._good])
-        self.steadied_by = first_threshold if goals.are_few(self.ranks) else None
+        self.ranks = SortedScores(self._ranks[self._good], self._ranks[~self._good])
+        self.prior_threshold = first_threshold if goals.are_few(self.ranks) else None
         labels = np.array([photo.photo.label for photo in photos], str)
         kinds = sorted(set(labels[~self._good].tolist()))
         self._kinds = {kind: self._ranks[labels == kind] for kind in kinds}
@@ -109,12 +109,12 @@ class Holdout:
 
     def suggest(self, goal: Goal) -> float:
         """Return the best threshold for the goal: within its limit, the fewest other errors."""
-        return goals.choose(self.ranks, goal, self.steadied_by)
+        return goals.choose(self.ranks, goal, self.prior_threshold)
 
     def propose(self, goal: Goal, threshold: float) -> Proposal:
         """Compare the threshold that the goal suggests with the threshold in use."""
         after = self.report(self.suggest(goal))
-        return Proposal(goal, self.report(threshold), after, self.steadied_by is not None)
+        return Proposal(goal, self.report(threshold), after, self.prior_threshold is not None)
 
     def cross_validated(self, threshold: float, goal: Goal | None) -> tuple[Rate, Rate] | None:
         """Estimate false rejects and escapes on photos that were not used to choose the threshold.
@@ -122,7 +122,7 @@ class Holdout:
         For a threshold set by hand, each fold aims at the two error rates that it has now.
         """
         if goal:
-            choose = partial(goals.choose, goal=goal, first=self.steadied_by)
+            choose = partial(goals.choose, goal=goal, first=self.prior_threshold)
             return goals.cross_validate(self.ranks, choose)
         report = self.report(threshold)
         aims = report.false_reject_rate.share or 0, report.escape_rate.share or 0

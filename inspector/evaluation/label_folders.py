@@ -9,7 +9,7 @@ from inspector import photos
 from inspector.evaluation.labels import (
     BAD_NAMES,
     PERHAPS_BAD,
-    Meanings,
+    KnownLabels,
     Named,
     key_of,
     plain,
@@ -23,7 +23,7 @@ LAYOUT = "put good parts in a folder named good, and each kind of defect in a fo
 Chain = tuple[str, ...]  # the folders on the way to a photo, the outermost first
 
 
-def names_in_folder(folder: Path, known: Meanings, level: str | None = None) -> Named:
+def names_in_folder(folder: Path, known: KnownLabels, level: str | None = None) -> Named:
     """Name each photo after one of its folders. Level 1 lies directly under `folder`."""
     inner = {plain(path.name): path for path in folder.glob("[!.]*") if path.is_dir()}
     if "test" in inner and set(inner) <= MVTEC_FOLDERS:
@@ -47,7 +47,7 @@ def names_in_folder(folder: Path, known: Meanings, level: str | None = None) -> 
     return Named(source, [(path, chain[: int(level)][-1], "") for path, chain in chains.items()])
 
 
-def _has_labels_deeper(chains: Collection[Chain], known: Meanings) -> bool:
+def _has_labels_deeper(chains: Collection[Chain], known: KnownLabels) -> bool:
     """Whether a folder below the first level may hold the labels, or say the opposite."""
     deeper = {name for chain in chains for name in chain[1:]}
     if not any(known.may_be_label(chain[0]) for chain in chains):
@@ -63,7 +63,7 @@ def _has_labels_deeper(chains: Collection[Chain], known: Meanings) -> bool:
 
 
 def good_photos(
-    sources: Iterable[str], good: Collection[str] | None, known: Meanings
+    sources: Iterable[str], good: Collection[str] | None, known: KnownLabels
 ) -> tuple[list[str], dict[str, int]]:
     """Return the photos that may be used for training, and how many each other folder holds.
 
@@ -76,13 +76,13 @@ def good_photos(
         for path in photos.find(source):
             found.append((path, parent := Path(os.path.abspath(os.path.dirname(path)))))
             folders.setdefault(parent, (root.name, *parent.relative_to(root).parts))
-    asked = _names_in_doubt(folders, known)
+    asked = _unclear_names(folders, known)
     if asked and good is None:
         sure = [name for name in asked if known.is_good(name)]
         raise UnclearLabels(asked, sure, for_training=True)
     if asked:
         require_among(good or (), asked)
-    answer = Meanings().with_good(good or ())
+    answer = KnownLabels().with_good(good or ())
     others = {name for name in asked if not answer.is_good(name)}
     paths, left_out = [], defaultdict[str, int](int)
     for path, parent in found:
@@ -93,7 +93,7 @@ def good_photos(
     return paths, dict(left_out)
 
 
-def _names_in_doubt(folders: Mapping[Path, Chain], known: Meanings) -> list[str]:
+def _unclear_names(folders: Mapping[Path, Chain], known: KnownLabels) -> list[str]:
     """List the names of folders that may hold defective parts, and of the good ones beside them."""
     doubtful, beside = set(), defaultdict[Path, set[str]](set)
     for folder, (own, *below) in folders.items():

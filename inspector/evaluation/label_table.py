@@ -11,7 +11,7 @@ from pathlib import Path
 
 from inspector import photos
 from inspector.evaluation import sheets
-from inspector.evaluation.labels import Meanings, Named, key_of, plain
+from inspector.evaluation.labels import KnownLabels, Named, key_of, plain
 from inspector.evaluation.sheets import Sheet, names_photo
 from inspector.support.errors import InspectorError, UnclearLabelSource
 
@@ -41,7 +41,7 @@ class Column:
         return varied and all(re.search(r"\d", value) for value in self.values)
 
 
-def names_in_table(file: Path, known: Meanings, column: str | None = None) -> Named:
+def names_in_table(file: Path, known: KnownLabels, column: str | None = None) -> Named:
     """Read each photo's label name from a table. `column` is the labels' heading or number."""
     named, sources, finder = Named(""), [], _Finder(file.parent)
     for sheet in sheets.read(file):
@@ -54,7 +54,7 @@ def names_in_table(file: Path, known: Meanings, column: str | None = None) -> Na
 
 
 def _read_sheet(
-    sheet: Sheet, known: Meanings, column: str | None, finder: "_Finder", named: Named
+    sheet: Sheet, known: KnownLabels, column: str | None, finder: "_Finder", named: Named
 ) -> str:
     """Add the sheet's rows to `named`, and return a description of the labels' column."""
     first, paths, others = _columns(sheet)
@@ -107,7 +107,7 @@ def _file_name(cell: str) -> str:
 
 
 def _label_column(
-    sheet: Sheet, columns: Sequence[Column], known: Meanings, chosen: str | None
+    sheet: Sheet, columns: Sequence[Column], known: KnownLabels, chosen: str | None
 ) -> Column:
     if not columns:
         raise InspectorError(f"{sheet.name} has no column of labels beside the photo files.")
@@ -127,7 +127,7 @@ def _label_column(
     raise UnclearLabelSource(f"column of {sheet.name}", choices)
 
 
-def _possible_columns(columns: Sequence[Column], known: Meanings) -> list[Column]:
+def _possible_columns(columns: Sequence[Column], known: KnownLabels) -> list[Column]:
     """List every column that could hold the labels, for a table with no `label` heading."""
 
     def has_labels(column: Column) -> bool:

@@ -64,13 +64,13 @@ def _is_code(name: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Meanings:
+class KnownLabels:
     """The names whose meaning a project knows, beside the usual ones. Both hold keys."""
 
     good: frozenset[str] = frozenset()
     defects: frozenset[str] = frozenset()
 
-    def with_good(self, names: Iterable[str]) -> "Meanings":
+    def with_good(self, names: Iterable[str]) -> "KnownLabels":
         return replace(self, good=self.good | set(map(key_of, names)))
 
     def is_good(self, name: str) -> bool:
@@ -124,7 +124,7 @@ class Labelled:
     answered: dict[str, bool]  # by key: whether a person said good, where that holds next time too
 
 
-def understand(named: Named, good: Collection[str] | None, known: Meanings) -> Labelled:
+def resolve_labels(named: Named, good: Collection[str] | None, known: KnownLabels) -> Labelled:
     """Give each photo its label. `good` is a person's answer to which names mean a good part."""
     found, answered = sorted({plain(name) for _, name, _ in named.names}), {}
     if good is None:
@@ -135,9 +135,9 @@ def understand(named: Named, good: Collection[str] | None, known: Meanings) -> L
             raise UnclearLabels(found, sure)
     else:
         require_among(good, found)
-        known = Meanings().with_good(good)  # the answer overrules an earlier one
-        lasting = (name for name in found if not _is_code(name) and not re.search(r"\d", name))
-        keys = set(map(key_of, lasting)) - GOOD_NAMES - BAD_NAMES
+        known = KnownLabels().with_good(good)  # the answer overrules an earlier one
+        reusable = (name for name in found if not _is_code(name) and not re.search(r"\d", name))
+        keys = set(map(key_of, reusable)) - GOOD_NAMES - BAD_NAMES
         answered = {key: key in known.good for key in keys}
 
     labels, contradicted = dict[str, str](), set()

@@ -10,7 +10,7 @@ from inspector.support.errors import InspectorError
 MARGIN = 0.1  # of the last passing score: the most that a chosen threshold lies above it
 
 
-class Ranks:
+class SortedScores:
     """Sorted good and defective scores. An unjudgeable photo is infinite, so always rejected."""
 
     def __init__(self, good: Array, defective: Array) -> None:

@@ -127,8 +127,8 @@ class Pages(QTabWidget):
 
         A change of product needs no question for a station, which continues with the new product.
         """
-        lasting = ("Train", "Models") if changing_product else ("Train", "Models", "Line")
-        busy = [name for name in lasting if self.is_busy(KINDS[name])]
+        long_running = ("Train", "Models") if changing_product else ("Train", "Models", "Line")
+        busy = [name for name in long_running if self.is_busy(KINDS[name])]
         return not busy or self.current.confirm(f"Stop the work on the {busy[0]} page?")
 
     def _build_ahead(self) -> None:

@@ -9,7 +9,7 @@ from sqlite3 import Connection
 from inspector import photos
 from inspector.evaluation import labels
 from inspector.evaluation.label_folders import good_photos, names_in_folder
-from inspector.evaluation.labels import Meanings, key_of
+from inspector.evaluation.labels import KnownLabels, key_of
 from inspector.photos import Array, PathLike
 from inspector.project.store import Store
 from inspector.storage import batches, dataset, label_names
@@ -83,7 +83,7 @@ class Dataset:
             dataset.release(sql, ids)
 
     def relabel(self, photo_id: str, label: str) -> None:
-        label = self.meanings().label_of(label)
+        label = self.known_labels().label_of(label)
         with self._store.writing() as sql:
             dataset.relabel(sql, photo_id, label)
 
@@ -95,21 +95,21 @@ class Dataset:
         with self._store.writing() as sql:
             batches.rename(sql, name, new_name)
 
-    def meanings(self) -> Meanings:
+    def known_labels(self) -> KnownLabels:
         """The names that a person has called good, and the kinds of defect in the holdout."""
         with self._store.reading() as sql:
             good, kinds = label_names.good(sql), dataset.labels(sql)
-        return Meanings(good, frozenset(map(key_of, kinds)))
+        return KnownLabels(good, frozenset(map(key_of, kinds)))
 
     def good_files(self, sources: Sources, good: Good) -> tuple[list[str], dict[str, int]]:
         """Find the files that may go into training, and count those left out of each folder."""
-        return good_photos(photos.each_path(sources), _as_names(good), self.meanings())
+        return good_photos(photos.each_path(sources), _as_names(good), self.known_labels())
 
     def read_labels(
         self, source: PathLike, good: Good, labels_in: str | None
     ) -> tuple[labels.Labelled, str]:
         """Read the labels of a folder or a table, and say where they stand."""
-        good, known = _as_names(good), self.meanings()
+        good, known = _as_names(good), self.known_labels()
         if os.path.isdir(source):
             named = names_in_folder(Path(source), known.with_good(good or ()), labels_in)
         elif not os.path.exists(source):
@@ -120,7 +120,7 @@ class Dataset:
             from inspector.evaluation.label_table import names_in_table  # slow to load
 
             named = names_in_table(Path(source), known.with_good(good or ()), labels_in)
-        return labels.understand(named, good, known), named.source
+        return labels.resolve_labels(named, good, known), named.source
 
     def copy_in(
         self, labelled: Mapping[str, str | None], work: Path, on_progress: OnProgress

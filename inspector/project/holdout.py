@@ -40,7 +40,7 @@ class HoldoutScores:
         return replace(summary, refused=refused, label_source=place, good_names=found.good_names)
 
     def add_as(self, sources: Sources, label: str, on_progress: OnProgress) -> ImportSummary:
-        label = self._dataset.meanings().label_of(label)
+        label = self._dataset.known_labels().label_of(label)
         return self._add(dict.fromkeys(photos.find(sources), label), {}, on_progress)
 
     def get(self, number: int | None = None, on_progress: OnProgress = silent) -> Holdout:

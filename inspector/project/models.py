@@ -12,7 +12,7 @@ import numpy as np
 from inspector import photos
 from inspector.detection.geometry import rescale, sample, size_with_area
 from inspector.evaluation import experiment, goals
-from inspector.evaluation.codes import CodeBook, Coded, CodeLength
+from inspector.evaluation.codes import CodeBook, CodeLength, EncodedPhoto
 from inspector.evaluation.comparison import Ranked
 from inspector.evaluation.labels import GOOD
 from inspector.inspection.decision import DecisionRule
@@ -140,7 +140,7 @@ class Models:
             if not camera_was_frozen(row)
         ]
 
-        def coded(entry: tuple[str, str, str | None, Callable[[], Array]]) -> Coded | None:
+        def coded(entry: tuple[str, str, str | None, Callable[[], Array]]) -> EncodedPhoto | None:
             name, batch, label, read = entry
             try:
                 encoding = inspector.encode(read())
@@ -149,10 +149,10 @@ class Models:
             verdict = inspector.recipe.rule.verdict(encoding.finding)
             small = size_with_area(photos.size_of(encoding.crop), RAW_PIXELS, 1)
             pixels = photos.resize(encoding.crop, small)
-            return Coded(name, batch, label, verdict, encoding.code, pixels, read)
+            return EncodedPhoto(name, batch, label, verdict, encoding.code, pixels, read)
 
         # A twin would let the head be tested on a photo that it has learned.
-        distinct: dict[bytes, Coded] = {}
+        distinct: dict[bytes, EncodedPhoto] = {}
         for photo in filter(
             None, map_with_progress(on_progress, "Reading the codes", coded, wanted)
         ):

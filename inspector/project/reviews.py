@@ -39,7 +39,7 @@ class Reviews:
         on_progress: OnProgress,
     ) -> ImportSummary:
         ids = [inspections] if isinstance(inspections, int) else list(dict.fromkeys(inspections))
-        label = self._dataset.meanings().label_of(label)
+        label = self._dataset.known_labels().label_of(label)
         with self._store.reading() as sql:
             rows = [history.row(sql, key) for key in ids]
         if queue not in (None, "training", "holdout"):

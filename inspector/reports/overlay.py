@@ -8,13 +8,13 @@ from inspector.inspection.decision import OUTLINED
 from inspector.inspection.result import Result
 from inspector.photos import Array, size_of
 
-CALM = 0.82  # of the threshold; lower residuals get no colour
+NO_COLOUR_BELOW = 0.82  # of the threshold; lower residuals get no colour
 HOTTEST = 1.7  # of the threshold
 # The residual as a share of the threshold, then red, green, blue and opacity.
 STOPS = np.array(
     [
         (0, 10, 20, 50, 0),
-        (CALM, 60, 150, 255, 0),
+        (NO_COLOUR_BELOW, 60, 150, 255, 0),
         (0.95, 70, 200, 255, 55),
         (1.0, 255, 225, 50, 100),
         (1.25, 255, 120, 20, 110),
@@ -40,7 +40,9 @@ def defect_outlines(residual_map: Array, threshold: float) -> list[Array]:
 
 
 def laid_over(photo: Array, residual_map: Array, threshold: float) -> Array:
-    x, y, width, height = cv2.boundingRect((residual_map > CALM * threshold).view(np.uint8))
+    x, y, width, height = cv2.boundingRect(
+        (residual_map > NO_COLOUR_BELOW * threshold).view(np.uint8)
+    )
     picture, warm = photo.copy(), np.s_[y : y + height, x : x + width]
     if width:
         heat = colours(residual_map[warm], threshold)

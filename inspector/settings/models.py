@@ -29,7 +29,7 @@ OPTIONS = {
     "weight_decay": Option("how hard weights are pulled to zero", kind=float, high=1),
     "tied": Option("the decoder uses the encoder's weights", kind=bool),
     "batch_norm": Option("normalise each layer over the batch", kind=bool),
-    "early_stopping": Option("keep the weights that did best on photos kept aside", kind=bool),
+    "early_stopping": Option("keep the weights that did best on the validation photos", kind=bool),
     "polar": Option("unwrap a round part about its centre", kind=bool),
 }
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from inspector.storage import database, versions
 from inspector.storage.database import Database
 from inspector.storage.files import KEPT, PHOTOS, VERSIONS, replacing, workspace
-from inspector.storage.held import when_released
+from inspector.storage.held import retry_rename
 from inspector.storage.outputs import writing
 from inspector.support.errors import InspectorError
 from inspector.support.progress import OnProgress, with_progress
@@ -22,7 +22,7 @@ MEMBER = re.compile(
     rf"{re.escape(database.FILE)}|{PHOTOS}/[0-9a-f]{{64}}(\.[a-z]+)?|{KEPT}/[0-9]+(\.[a-z]+)?"
     rf"|{VERSIONS}/[0-9]+/[A-Za-z0-9_-][A-Za-z0-9_.-]*"
 )
-MOST_SHRINKING = 500  # the largest compression ratio; nothing that we pack shrinks more
+MOST_COMPRESSION = 500  # the largest compression ratio; nothing that we pack shrinks more
 
 
 def pack(records: Database, file: Path, on_progress: OnProgress) -> None:
@@ -95,7 +95,7 @@ def unpack(file: Path, folder: Path, on_progress: OnProgress) -> None:
         _check_records(draft, file, members)
         with suppress(FileNotFoundError):
             folder.rmdir()
-        when_released(Path.rename, draft, folder)
+        retry_rename(Path.rename, draft, folder)
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise InspectorError(f"{file} is not an exported project, or it is damaged.") from error
     except OSError as error:
@@ -113,7 +113,7 @@ def _checked_members(archive: zipfile.ZipFile, file: Path) -> list[zipfile.ZipIn
             raise InspectorError(
                 f"{file} holds {member.filename!r}, which is no part of a project."
             )
-    if sum(member.file_size for member in members) > MOST_SHRINKING * file.stat().st_size:
+    if sum(member.file_size for member in members) > MOST_COMPRESSION * file.stat().st_size:
         raise InspectorError(f"{file} unpacks to far more than any project of its size.")
     return members
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from inspector.inspection.decision import overrules
 from inspector.storage import migrations
-from inspector.storage.held import when_released
+from inspector.storage.held import retry_rename
 from inspector.storage.schema import FORMAT, TABLES
 from inspector.support.errors import InspectorError
 
@@ -97,7 +97,7 @@ class Database:
                     draft.write(sql.serialize())
                     draft.flush()
                     os.fsync(draft.fileno())
-                when_released(Path.replace, folder / DRAFT, folder / FILE)
+                retry_rename(Path.replace, folder / DRAFT, folder / FILE)
             except OSError as error:
                 raise cannot_change(folder, error) from error
         return cls(folder)

@@ -12,7 +12,7 @@ import filelock
 
 from inspector.storage import database
 from inspector.storage.database import Database
-from inspector.storage.held import when_released
+from inspector.storage.held import retry_rename
 from inspector.support.errors import InspectorError
 
 PHOTOS, VERSIONS, KEPT = "photos", "versions", "kept"
@@ -41,14 +41,14 @@ def workspace(records: Database, name: Workspace = "work") -> Iterator[Path]:
     project, (patience, job) = records.folder, WORKSPACES[name]
     try:
         with filelock.FileLock(project / f"{name}.lock", timeout=patience):
-            _sweep(records, name)
+            _clean_up(records, name)
             # A new name, because a file that another program holds may have survived the clean-up.
             (folder := project / name / secrets.token_hex(4)).mkdir(parents=True)
             try:
                 yield folder
             finally:
                 with suppress(OSError, InspectorError):  # the next job tries again
-                    _sweep(records, name)
+                    _clean_up(records, name)
     except filelock.Timeout as error:
         raise InspectorError(
             f"{job} is already running in {project}; wait for it to end."
@@ -63,10 +63,10 @@ def tidy(records: Database) -> None:
         if (records.folder / name).exists():
             lock = filelock.FileLock(records.folder / f"{name}.lock", blocking=False)
             with suppress(OSError, InspectorError), lock:
-                _sweep(records, name)
+                _clean_up(records, name)
 
 
-def _sweep(records: Database, name: Workspace) -> None:
+def _clean_up(records: Database, name: Workspace) -> None:
     work = records.folder / name
     moved = {line for log in work.rglob(MOVED) for line in log.read_text("utf-8").splitlines()}
     if moved:
@@ -112,7 +112,7 @@ def move_in(moves: dict[Path, Path]) -> None:
         target.parent.mkdir(exist_ok=True)
         shutil.rmtree(target, ignore_errors=True)  # no record points here yet
         try:
-            when_released(_move, source, target)
+            retry_rename(_move, source, target)
         except PermissionError:  # a file that another program holds can still be read
             if source.is_dir():
                 shutil.copytree(source, target, dirs_exist_ok=True)
@@ -148,7 +148,7 @@ def replacing(file: Path, work: Path) -> Iterator[Path]:
     (work / DRAFTED).write_bytes(os.fsencode(draft))
     try:
         yield draft
-        when_released(_move, draft, file)
+        retry_rename(_move, draft, file)
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -8,7 +8,7 @@ from pathlib import Path
 PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 2.0)  # seconds
 
 
-def when_released(rename: Callable[[Path, Path], object], source: Path, target: Path) -> None:
+def retry_rename(rename: Callable[[Path, Path], object], source: Path, target: Path) -> None:
     for pause in PAUSES:
         with suppress(PermissionError):
             rename(source, target)

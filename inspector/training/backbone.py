@@ -111,8 +111,8 @@ class Backbone(nn.Module):
         first, *others = outputs[FIRST_AVERAGED_BLOCK - 1 :]
         features = functional.layer_norm(sum(others, first), (WIDTH,))
         colours = (cells @ self.averaging).sqrt() @ self.opposed
-        described = torch.cat([features[:, 1:], colours], dim=-1)
-        return described[:, self.nearest].reshape(1, rows, columns, -1)
+        extracted = torch.cat([features[:, 1:], colours], dim=-1)
+        return extracted[:, self.nearest].reshape(1, rows, columns, -1)
 
 
 def export_backbone(

@@ -16,7 +16,9 @@ from inspector.training.plan import PLANTING, Plan
 
 USUAL_DEVIATION = 0.1  # of good parts' log scores; it stands in for what few photos cannot show
 USUAL_WEIGHT = 8  # photos
-STRAY = 3.5  # robust deviations past which a photo does not count for the first threshold
+OUTLIER_DEVIATIONS = (
+    3.5  # robust deviations past which a photo does not count for the first threshold
+)
 MARKS = 10  # synthetic spots for each size
 FOUND = 0.9  # the share of marks that must be found
 MARK_CONTRAST = 80  # grey levels
@@ -24,7 +26,7 @@ MARK_SIZES = 4 * 0.7 ** np.arange(10)  # diameters, in cells
 FIRST_MARK_SIZE = 4  # the index in MARK_SIZES where the search starts
 
 
-def strays(scores: Array, deviations: float = STRAY) -> Array:
+def outliers(scores: Array, deviations: float = OUTLIER_DEVIATIONS) -> Array:
     """Mark the outliers: the scores of supposedly good photos that lie far above the rest."""
     above = np.log(scores / np.median(scores))
     deviation = 1.4826 * np.median(above[above >= 0])
@@ -33,7 +35,7 @@ def strays(scores: Array, deviations: float = STRAY) -> Array:
 
 def first_threshold(scores: Array) -> float:
     """Estimate an upper bound for the next good part's score, from the validation scores."""
-    scores = scores[~strays(scores)]
+    scores = scores[~outliers(scores)]
     # Only the upper half counts: a near copy of a fitted photo scores low, and says nothing.
     above = np.log(scores[scores > np.median(scores)] / np.median(scores))
     squares = (above**2).sum() + USUAL_WEIGHT * USUAL_DEVIATION**2

@@ -10,7 +10,7 @@ from inspector.detection import heatmap
 from inspector.detection.detector import Detector
 from inspector.evaluation.codes import CodeLength
 from inspector.evaluation.labels import GOOD
-from inspector.evaluation.ranks import Ranks
+from inspector.evaluation.ranks import SortedScores
 from inspector.photos import Array
 from inspector.settings import Settings
 from inspector.storage.dataset import Photo
@@ -88,6 +88,8 @@ def curve(
             )
             rebuilt = list(network(cells(shown))[2].round().byte().numpy())
             points.append(
-                CodeLength(length, error, kept, Ranks(scores[good], scores[~good]).auroc, rebuilt)
+                CodeLength(
+                    length, error, kept, SortedScores(scores[good], scores[~good]).auroc, rebuilt
+                )
             )
     return examples, points

@@ -17,7 +17,7 @@ LEAST_DISTANCE = 0.56  # from the part's mean feature, in lengths of one feature
 MOST_SHARED_COLOUR = 0.45  # the overlap of its colour histogram with the part's
 BUSIEST = 2.0  # its fine contrast over the part's
 EDGE = 4  # the least fine contrast of an edge, in stretched grey levels
-PRIOR_PHOTOS = 0.6  # cells on each side of the coarse outline that colour decides
+UNCERTAIN_CELLS = 0.6  # cells on each side of the coarse outline that colour decides
 
 
 def part_likelihoods(features: Sequence[Array]) -> Array | None:
@@ -55,12 +55,12 @@ def part_mask(picture: Array, likelihood: Array) -> Array:
     coarse = drop_specks((smooth > 0).view(np.uint8), MaskParameters.speck)
     if coarse.all() or not coarse.any():
         return coarse.astype(np.float32)
-    log_variance = round(PRIOR_PHOTOS * size[0] / likelihood.shape[1])
+    margin = round(UNCERTAIN_CELLS * size[0] / likelihood.shape[1])
     # Features spill over a part's edge onto its shadow, so colour is learned from well inside.
     depth = cv2.distanceTransform(coarse, cv2.DIST_L2, 3)
-    labels = np.where(grow(coarse, 2 * log_variance), cv2.GC_PR_BGD, cv2.GC_BGD).astype(np.uint8)
-    labels[depth > min(1.5 * log_variance, depth.max() / 2)] = cv2.GC_PR_FGD
-    labels[depth > 3 * log_variance] = cv2.GC_FGD
+    labels = np.where(grow(coarse, 2 * margin), cv2.GC_PR_BGD, cv2.GC_BGD).astype(np.uint8)
+    labels[depth > min(1.5 * margin, depth.max() / 2)] = cv2.GC_PR_FGD
+    labels[depth > 3 * margin] = cv2.GC_FGD
     if not (labels == cv2.GC_BGD).any():
         labels[coarse == 0] = cv2.GC_BGD
     tones, far = _tones(picture), labels == cv2.GC_BGD
@@ -71,9 +71,7 @@ def part_mask(picture: Array, likelihood: Array) -> Array:
     # Pins and glass have other colours than the core, but unlike a shadow they have edges.
     contrast = _fine_contrast(tones)
     edges = (contrast > max(EDGE, 2 * np.quantile(contrast[far], 0.95))) & (coarse > 0)
-    closed = grow(
-        grow((by_colour | edges).view(np.uint8), log_variance // 4 + 1), -(log_variance // 4 + 1)
-    )
+    closed = grow(grow((by_colour | edges).view(np.uint8), margin // 4 + 1), -(margin // 4 + 1))
     contours, _ = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     holes = cv2.drawContours(np.zeros_like(closed), contours, -1, 1, cv2.FILLED) & coarse
     fine = drop_specks(closed | holes, MaskParameters.speck)

@@ -36,8 +36,8 @@ def find(plan: Plan, numbers: Sequence[int], small: Size) -> list[Array] | None:
         return picture, features[0, ..., :WIDTH].float().numpy()
 
     with loop.thread_map(2) as each:
-        described = plan.tracker.over(FINDING, each(describe, numbers), len(numbers))
-        pictures, features = zip(*described, strict=True)
+        extracted = plan.tracker.over(FINDING, each(describe, numbers), len(numbers))
+        pictures, features = zip(*extracted, strict=True)
         likelihoods = masks.part_likelihoods(features)
         if likelihoods is None:
             return None

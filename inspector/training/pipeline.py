@@ -34,7 +34,7 @@ MOST_QUANTISED = 8  # photos that set the range of the backbone's 8-bit layers
 
 
 @dataclass
-class Described:
+class ExtractedFeatures:
     cache: FeatureCache  # the features of every photo, and then of the augmented copies
     weights: list[Array] = field(default_factory=list)  # for everything in the cache
     framings: list[Framing] = field(default_factory=list)  # for the photos alone
@@ -66,13 +66,13 @@ def _train(plan: Plan, folder: Path) -> Outcome:
     scene = Network(folder / SCENE, exact=True, cores="shared")
     backbone = _backbone(plan, setup, scene, folder / BACKBONE)
     with tempfile.TemporaryFile(dir=folder) as file:
-        described = _describe(plan, setup, scene, backbone, FeatureCache(file))
-        cache, weights, framings = described.cache, described.weights, described.framings
+        extracted = _extract_features(plan, setup, scene, backbone, FeatureCache(file))
+        cache, weights, framings = extracted.cache, extracted.weights, extracted.framings
         limits, tuned = FramingLimits.of(framings), parameters.recapture
         empty = [n for n, framing in enumerate(framings) if no_part_reason(framing, limits, tuned)]
         if not (validation := [n for n in plan.validation if n not in empty]):
             raise InspectorError(f"{good[empty[0]].name} and others show no part; remove them.")
-        detail = _learn_detail(plan, described, validation, empty, folder / DETAIL)
+        detail = _learn_detail(plan, extracted, validation, empty, folder / DETAIL)
         maps = (
             heatmap.smooth(detail(cache[n].astype(np.float32)), weights[n], parameters.score)
             for n in plan.tracker.over(CALIBRATING, validation)
@@ -87,7 +87,7 @@ def _train(plan: Plan, folder: Path) -> Outcome:
     size = plan.size if plan.one_shape else None
     scoring = typical, threshold, family.needs_float32
     Calibration(size, plan.white, setup, limits, *scoring).save(folder)
-    _save_embeddings(plan, described.embeddings, folder / EMBEDDINGS)
+    _save_embeddings(plan, extracted.embeddings, folder / EMBEDDINGS)
     pixels = float(
         np.median([width * height for width, height in (p.size for p in plan.request.good)])
     )
@@ -123,14 +123,14 @@ def _backbone(plan: Plan, setup: SceneSetup, scene: Network, file: Path) -> Netw
     return Network(file, exact=plan.family.needs_float32, cores="shared")
 
 
-def _describe(
+def _extract_features(
     plan: Plan, setup: SceneSetup, scene: Network, backbone: Network, cache: FeatureCache
-) -> Described:
+) -> ExtractedFeatures:
     drawn = [pair for pair in plan.request.zones if pair[0].kind == "ignore"]
     ignored = [outlines.on_part(plan, pair, scene, setup) for pair in drawn]
     grid, tuned = setup.crop_area.grid, plan.parameters.ignore
     inspected = zones.inspected_cells(ignored, grid, setup.tiles, tuned)
-    described, masks = Described(cache), dict.fromkeys(plan.copied)
+    extracted, masks = ExtractedFeatures(cache), dict.fromkeys(plan.copied)
 
     def describe(photo: Array) -> tuple[AlignedCrop, Array]:
         aligned = preprocess(scene, setup, photo)
@@ -143,34 +143,34 @@ def _describe(
 
     def keep(aligned: AlignedCrop, features: Array) -> None:
         place = cache.add(features)
-        described.weights.append(aligned.weight * inspected)
+        extracted.weights.append(aligned.weight * inspected)
         plan.tracker.report(DESCRIBING, place / (plan.count + len(plan.copied)))
 
     originals = parallel_map(lambda number: describe(plan.read(number)), range(plan.count))
     for number, (aligned, features) in enumerate(originals):
         keep(aligned, features)
-        described.framings.append(Framing.of(aligned, setup))
-        described.embeddings.append(embedding_of(features, aligned.weight))
+        extracted.framings.append(Framing.of(aligned, setup))
+        extracted.embeddings.append(embedding_of(features, aligned.weight))
         if setup.has_background and number in masks:
             masks[number] = aligned.illumination.scene.mask
     randoms = plan.random.spawn(len(plan.copied))
     for aligned, features in parallel_map(changed, zip(plan.copied, randoms, strict=True)):
         keep(aligned, features)
-    return described
+    return extracted
 
 
 def _learn_detail(
-    plan: Plan, described: Described, validation: list[int], empty: list[int], file: Path
+    plan: Plan, extracted: ExtractedFeatures, validation: list[int], empty: list[int], file: Path
 ) -> Network:
     photos = plan.mixed(3 * len(plan.fitted) // 2) if plan.request.base else plan.fitted
     fitted = [number for number in photos if number not in empty]
     copies = [place for place, n in enumerate(plan.copied, plan.count) if n not in empty]
     if plan.request.base:  # they are fewer, and must count for as much
         copies *= 3
-    examples = Examples(described.cache, described.weights, fitted + copies, validation)
+    examples = Examples(extracted.cache, extracted.weights, fitted + copies, validation)
     fit = plan.fit_settings(LEARNING_PART, plan.detail_steps, DETAIL)
     network = plan.family.train(examples, plan.request.settings, fit, plan.random)
     if plan.family.fine_tunes:
         save_weights(network, file)
-    example = torch.zeros(1, *described.cache.shape)
+    example = torch.zeros(1, *extracted.cache.shape)
     return Network(export(network, example, file), plan.family.needs_float32)

@@ -36,12 +36,12 @@ MOST_OUTLINED = 40  # photos; enough to teach the scene autoencoder
 MOST_NEW_OUTLINED = 6  # of those, when an earlier version outlines the rest
 MOST_MEASURED = 200  # photos; enough to show how the light varies
 SCENE_STEPS = 200
-CHANGED_COPIES, MOST_COPIES_EACH = 160, 6
+AUGMENTED_COPIES, MOST_COPIES_EACH = 160, 6
 LONGEST_STRIP = 100  # a photo's long side over its short one
 # When fine-tuning an earlier version: the shares of the usual steps and augmented copies.
-FURTHER_SCENE, FURTHER_DETAIL, FURTHER_COPIES = 0.15, 0.22, 0.3
+FINE_TUNE_SCENE, FINE_TUNE_DETAIL, FINE_TUNE_COPIES = 0.15, 0.22, 0.3
 NEW_SHARE = 0.45  # the new photos' share of what the networks are shown
-MOST_REHEARSED = 80  # of the earlier version's photos, that are trained on again
+MOST_REPLAYED = 80  # of the earlier version's photos, that are trained on again
 
 
 @dataclass(frozen=True)
@@ -93,15 +93,15 @@ class Plan:
         self.corrections = [pair for pair in request.zones if pair[0].kind != "ignore"]
 
         self.reseed()
-        self.good = self._rehearsed(base) if base else good
+        self.good = self._replayed(base) if base else good
         self.count = len(self.good)
-        self._share_out(self.random.permutation(self.count).tolist())
-        copies = min(CHANGED_COPIES * settings.effort, MOST_COPIES_EACH * len(self.fitted))
-        self.copied = self.mixed(round(copies * (FURTHER_COPIES if base else 1)))
+        self._split(self.random.permutation(self.count).tolist())
+        copies = min(AUGMENTED_COPIES * settings.effort, MOST_COPIES_EACH * len(self.fitted))
+        self.copied = self.mixed(round(copies * (FINE_TUNE_COPIES if base else 1)))
         new_outlined = min(len(self.new), MOST_NEW_OUTLINED)
         self.outlined = self.fitted[: new_outlined if base else MOST_OUTLINED]
 
-        scene, detail = (FURTHER_SCENE, FURTHER_DETAIL) if base else (1, 1)
+        scene, detail = (FINE_TUNE_SCENE, FINE_TUNE_DETAIL) if base else (1, 1)
         self.cells = CELLS * settings.detail**2
         self.scene_steps = round(scene * SCENE_STEPS * settings.effort**0.5)
         steps = self.family.steps(len(good) - len(self.validation))
@@ -131,13 +131,13 @@ class Plan:
             steps, self.tracker, stage, self.request.settings if graph == DETAIL else None, start
         )
 
-    def _rehearsed(self, base: BaseVersion) -> list[Photo]:
+    def _replayed(self, base: BaseVersion) -> list[Photo]:
         """Return the new photos, and enough old ones that the networks do not forget them."""
         fitted = [key for key in base.photos if key not in base.validation]
-        skipped = set(self.random.permutation(fitted)[MOST_REHEARSED:])
+        skipped = set(self.random.permutation(fitted)[MOST_REPLAYED:])
         return [photo for photo in self.request.good if photo.id not in skipped]
 
-    def _share_out(self, shuffled: list[int]) -> None:
+    def _split(self, shuffled: list[int]) -> None:
         """Split the photos into `validation` and `fitted`. `new` is the start of `fitted`."""
         base, ids = self.request.base, [photo.id for photo in self.good]
         seen = set(base.photos if base else ())

@@ -9,7 +9,7 @@ import torch
 
 from inspector.detection import residuals
 from inspector.detection.calibration import Calibration
-from inspector.detection.framing import level_and_contrast, stray_share
+from inspector.detection.framing import level_and_contrast, share_outside_crop
 from inspector.detection.light import LightLimits
 from inspector.detection.manifest import SCENE
 from inspector.detection.preprocess import SceneSetup, preprocess, read_light
@@ -94,7 +94,7 @@ def _build_on(base: BaseVersion, plan: Plan, folder: Path) -> SceneSetup:
 
 def _fits(network: Network, setup: SceneSetup, photo: Array) -> bool:
     aligned = preprocess(network, setup, photo)
-    return aligned.parts == setup.parts and stray_share(aligned, setup) <= MOST_STRAY
+    return aligned.parts == setup.parts and share_outside_crop(aligned, setup) <= MOST_STRAY
 
 
 def _read(plan: Plan, small: tuple[int, int]) -> Mapping[int, Array]:

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from inspector.detection import heatmap
 from inspector.detection.parameters import ScoreParameters
 from inspector.photos import Array
-from inspector.training.calibrate import strays
+from inspector.training.calibrate import outliers
 from inspector.training.feature_cache import FeatureCache
 
 SCORE = ScoreParameters()
@@ -51,7 +51,7 @@ def compare(
             scores.append(heatmap.score_of(cells, SCORE))
             whole = np.sort(np.tensordot(weights[number] + 1e-6, apart))
             steps.append(np.sqrt(whole[OTHER_PART - 1] / whole[0]))
-    odd = np.flatnonzero(strays(np.clip(scores, 1e-3, None), ODD)).tolist()
+    odd = np.flatnonzero(outliers(np.clip(scores, 1e-3, None), ODD)).tolist()
     return Similarity(odd, float(np.clip(np.median(steps) / USUAL_STEP, 1, MOST_DUPLICATE_BIAS)))
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from inspector.evaluation.codes import Coded, CodeLength, Groups, Head
+from inspector.evaluation.codes import CodeLength, DefectClassifier, EncodedPhoto, Groups
 from inspector.evaluation.comparison import Ranked
 from inspector.wording.numbers import Table, count, fraction, percent
 
@@ -44,7 +44,7 @@ def code_lengths(points: Sequence[CodeLength]) -> Table:
     ]
 
 
-def about_group(members: Sequence[Coded]) -> str:
+def about_group(members: Sequence[EncodedPhoto]) -> str:
     labels = Counter(photo.label or "unlabelled" for photo in members).most_common()
     return f"{count(len(members), 'photo')}: {', '.join(f'{n} {label}' for label, n in labels)}"
 
@@ -59,7 +59,7 @@ def about_groups(groups: Groups) -> str:
     )
 
 
-def about_head(head: Head) -> str:
+def about_head(head: DefectClassifier) -> str:
     text = (
         f"Cross-validated on {count(head.on_codes.among, 'labelled defect')} of {len(head.kinds)} "
         f"kinds, the kind is right in {percent(head.on_codes.share, 0)} from the code, in "

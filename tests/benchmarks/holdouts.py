@@ -14,7 +14,7 @@ import numpy as np
 
 from inspector import Goal, Project, photos
 from inspector.evaluation import goals
-from inspector.evaluation.ranks import Ranks
+from inspector.evaluation.ranks import SortedScores
 
 TRAINING_PHOTOS, DRAWS, SIZES = 40, 200, (5, 10, 20)
 
@@ -28,7 +28,7 @@ def errors(folder):
         everything, first = project.holdout().ranks, project.version().threshold
     sides, random, table = (everything.good, everything.defective), np.random.default_rng(0), []
     for size in SIZES:
-        drawn = [Ranks(*(random.choice(side, size) for side in sides)) for _ in range(DRAWS)]
+        drawn = [SortedScores(*(random.choice(side, size) for side in sides)) for _ in range(DRAWS)]
         chosen = [[first, goals.choose(d, Goal()), goals.choose(d, Goal(), first)] for d in drawn]
         counts = everything.errors(np.array(chosen))
         table.append([count.mean(0) / len(side) for count, side in zip(counts, sides, strict=True)])

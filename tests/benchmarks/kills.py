@@ -115,7 +115,7 @@ def check(folder, reported, scratch):
     assert len(project.holdout().photos) == len(project.holdout_photos())
     assert next(project.inspect(scratch / "new" / "1.jpg")).verdict == "defect"
     for imported in (scratch / "imported").glob("[0-9]*"):
-        Project(imported).load()
+        Project(imported).parts.versions.inspector()
 
 
 def main():

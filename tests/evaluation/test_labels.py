@@ -6,9 +6,9 @@ import pytest
 from inspector import InspectorError, UnclearLabels, UnclearLabelSource
 from inspector.evaluation.label_folders import good_photos, names_in_folder
 from inspector.evaluation.label_table import names_in_table
-from inspector.evaluation.labels import Meanings, understand
+from inspector.evaluation.labels import KnownLabels, resolve_labels
 
-NEW = Meanings()
+NEW = KnownLabels()
 
 
 def touch(folder, *names):
@@ -20,7 +20,7 @@ def touch(folder, *names):
 def labels(folder, *names, good=None, level=None, known=NEW):
     touch(folder, *names)
     named = names_in_folder(folder, known.with_good(good or ()), level)
-    return list(understand(named, good, known).labels.values())
+    return list(resolve_labels(named, good, known).labels.values())
 
 
 def test_letter_case_and_dots_do_not_matter(tmp_path):
@@ -50,12 +50,12 @@ def test_a_person_is_asked_which_folder_is_good(tmp_path, names):
 
 def test_a_lone_folder_is_a_defect_once_its_kind_is_known(tmp_path):
     assert labels(tmp_path, "Dent/a.png", good=[]) == ["dent"]
-    assert labels(tmp_path, known=Meanings(defects=frozenset({"dent"}))) == ["dent"]
+    assert labels(tmp_path, known=KnownLabels(defects=frozenset({"dent"}))) == ["dent"]
 
 
 def test_a_good_name_that_was_once_taken_for_a_defect_is_asked_about(tmp_path):
     with pytest.raises(UnclearLabels):
-        labels(tmp_path, "i.O./a.png", known=Meanings(defects=frozenset({"io"})))
+        labels(tmp_path, "i.O./a.png", known=KnownLabels(defects=frozenset({"io"})))
 
 
 def test_a_photo_outside_the_labelled_folders_is_not_guessed_at(tmp_path):
@@ -113,7 +113,7 @@ def test_other_subfolders_go_into_training_without_a_question(tmp_path, folders)
 
 def read(file, good=None, column=None):
     touch(file.parent, "parts/a.png", "parts/Größe.JPG", "parts/c.png", "1/d.png", "2/d.png")
-    found = understand(names_in_table(file, NEW.with_good(good or ()), column), good, NEW)
+    found = resolve_labels(names_in_table(file, NEW.with_good(good or ()), column), good, NEW)
     return {Path(path).name: label for path, label in found.labels.items()}, found.refused
 
 

@@ -52,10 +52,9 @@ class User:
             self.window.show()
 
     def open(self, project, page, to_inspect=()):
+        before = self.window.pages
         self.window.open(project, to_inspect)
-        self.qtbot.waitUntil(
-            lambda: bool(self.window.pages and self.window.pages.project is project), timeout=LONG
-        )
+        self.qtbot.waitUntil(lambda: self.window.pages not in (None, before), timeout=LONG)
         return self.turn_to(page)
 
     def turn_to(self, name):
@@ -148,4 +147,5 @@ def user(qtbot, tmp_path, monkeypatch, no_sql_on_the_windows_thread):
     made.close_window()
     assert not made.unexpected, "the test gave no answer to these questions"
     assert not made.answers, "these questions were never asked"
-    assert not QApplication.allWidgets(), "these widgets have outlived the window"
+    left = [type(widget).__name__ for widget in QApplication.topLevelWidgets()]
+    assert not left, "these widgets have outlived the window"

@@ -39,7 +39,7 @@ def test_a_point_of_the_code_map_shows_its_photo_and_neighbours(user, labelled):
     assert shown.caption.text().startswith("stain-")
     assert shown.view.picture
     assert shown.photos.tiles[0].caption == "stain"
-    assert "Purity" in shown.summary.text()
+    assert "Agreement" in shown.summary.text()
     shown.colouring.setCurrentText("verdict")
     assert {name: len(dots.points()) for name, dots in shown.dots.items()} == {
         "pass": 42,

@@ -12,7 +12,7 @@ from inspector import photos
 from inspector.detection.checks import CheckScore
 from inspector.detection.detector import Detector
 from inspector.detection.manifest import Manifest
-from inspector.evaluation.ranks import Ranks
+from inspector.evaluation.ranks import SortedScores
 from inspector.inspection.capture import Capture
 from inspector.inspection.decision import DecisionRule
 from inspector.inspection.inspector import Inspector
@@ -51,7 +51,7 @@ def test_a_discoloured_part_fails_the_colour_check(trained, drawn):
 @given(st.lists(st.integers(0, 20), min_size=1), st.integers(0, 20))
 def test_the_holdouts_counts_follow_the_rule(scores, threshold):
     passed = sum(DecisionRule(threshold).verdict_for(score) == "pass" for score in scores)
-    errors = Ranks(np.array(scores), np.array(scores)).errors(threshold)
+    errors = SortedScores(np.array(scores), np.array(scores)).errors(threshold)
     assert errors == (len(scores) - passed, passed)
 
 

@@ -70,6 +70,8 @@ def test_results_wait_for_the_broker_and_survive_a_restart(
 
 
 @needs_mosquitto
+# Paho leaves the socket of a failed handshake to the garbage collector.
+@pytest.mark.filterwarnings("ignore:unclosed <ssl.SSLSocket:ResourceWarning")
 def test_tls_a_password_and_the_last_will(
     start, project, inbox, good, tmp_path, closing, monkeypatch
 ):

@@ -8,7 +8,7 @@ import pytest
 from inspector import InspectorError, Settings, photos
 from inspector.demo import SETTINGS
 from inspector.demo.drawing import draw
-from inspector.evaluation.codes import CodeBook, Coded, purity
+from inspector.evaluation.codes import CodeBook, EncodedPhoto, purity
 
 
 def test_models_are_ranked_and_share_the_one_inspection_path(labelled, drawn):
@@ -101,7 +101,7 @@ def test_a_new_kind_of_defect_shows_as_a_group_and_known_kinds_are_suggested(
 def test_a_head_that_knows_nothing_suggests_nothing():
     random = np.random.default_rng(0)
     coded = [
-        Coded("", "", "ab"[n % 2], "defect", random.random(8), random.random(8), None)
+        EncodedPhoto("", "", "ab"[n % 2], "defect", random.random(8), random.random(8), None)
         for n in range(30)
     ]
     head = CodeBook(1, coded).head()

@@ -33,7 +33,7 @@ def fit_settings(settings, steps, reports=None):
 def trained(model, steps=300, fitted=None, **options):
     settings = Settings(model, options=options)
     torch.manual_seed(0)
-    material = objectives.Material(
+    material = objectives.TrainingPictures(
         lambda places: PICTURES[list(places)], EVERY[:fitted], EVERY[-200:]
     )
     return objectives.train(

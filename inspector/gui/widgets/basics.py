@@ -147,9 +147,18 @@ def side_by_side(name: str, left: QLayout, right: QLayout, left_share: float) ->
     return splitter
 
 
+def new_plot() -> Any:
+    """Make a plot without a menu."""
+    plot = pyqtgraph.PlotWidget(enableMenu=False)
+    # pyqtgraph builds the menu anyway. Without a parent, it would outlive the page.
+    menu = plot.plotItem.ctrlMenu
+    menu.setParent(plot, menu.windowFlags())
+    return plot
+
+
 def still_plot() -> Any:
     """Make a plot that the mouse neither moves nor zooms."""
-    plot = pyqtgraph.PlotWidget(enableMenu=False)
+    plot = new_plot()
     plot.setMouseEnabled(False, False)
     plot.hideButtons()
     plot.setAcceptDrops(False)  # drops belong to the page

@@ -9,10 +9,10 @@ import pyqtgraph
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from inspector import wording
-from inspector.evaluation.codes import CodeBook, Coded, Groups, Head
+from inspector.evaluation.codes import CodeBook, DefectClassifier, EncodedPhoto, Groups
 from inspector.gui import theme
 from inspector.gui.jobs import Latest
-from inspector.gui.widgets.basics import column, label, row
+from inspector.gui.widgets.basics import column, label, new_plot, row
 from inspector.gui.widgets.photo_view import PhotoView, Picture
 from inspector.gui.widgets.thumbnails import Thumbnails, Tile
 from inspector.support.errors import InspectorError
@@ -30,7 +30,7 @@ class Survey:
     book: CodeBook
     places: Any
     groups: Groups | str  # or why there are none
-    head: Head | str
+    head: DefectClassifier | str
 
     @classmethod
     def of(cls, book: CodeBook, count: int | None = None) -> "Survey":
@@ -42,7 +42,7 @@ class Survey:
 
         return cls(book, book.map, attempt(lambda: book.groups(count)), attempt(book.head))
 
-    def group_of(self, photo: Coded) -> str | None:
+    def group_of(self, photo: EncodedPhoto) -> str | None:
         groups = () if isinstance(self.groups, str) else self.groups.members
         return next((f"group {n}" for n, members in enumerate(groups, 1) if photo in members), None)
 
@@ -58,7 +58,7 @@ class CodeMap(QWidget):
         self.count.setKeyboardTracking(False)
         self.count.valueChanged.connect(self._regroup)
         self._loader = Latest(self)
-        self.plot = pyqtgraph.PlotWidget(enableMenu=False)
+        self.plot = new_plot()
         self.plot.setAcceptDrops(False)
         for side in ("left", "bottom"):
             self.plot.hideAxis(side)
@@ -75,7 +75,7 @@ class CodeMap(QWidget):
         self.photos = Thumbnails(64)
         self.photos.setFixedHeight(196)
         self.photos.chosen.connect(self.show_photo)
-        self._chosen: Coded | None = None
+        self._chosen: EncodedPhoto | None = None
 
         tools = row(
             label("Colour by"), self.colouring, None, label("Groups of rejects"), self.count
@@ -100,12 +100,16 @@ class CodeMap(QWidget):
         self.show_photo(max(survey.book.photos, key=lambda photo: photo.verdict == "defect"))
         self._list()
 
-    def show_photo(self, photo: Coded) -> None:
+    def show_photo(self, photo: EncodedPhoto) -> None:
         assert self.survey
         self._chosen, head = photo, self.survey.head
         self._ring.setData(*self.survey.places[[self.survey.book.photos.index(photo)]].T)
         text = f"{photo.name} ({photo.batch}): {photo.label or 'no label'}, judged {photo.verdict}."
-        if photo.label is None and isinstance(head, Head) and (guess := head.suggest(photo.code)):
+        if (
+            photo.label is None
+            and isinstance(head, DefectClassifier)
+            and (guess := head.suggest(photo.code))
+        ):
             text += f" Suggested kind: {guess[0]} ({guess[1]:.0%})."
         self.caption.setText(text)
         self.view.load(lambda: Picture.of(photo.read()))

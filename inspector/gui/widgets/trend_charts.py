@@ -23,7 +23,9 @@ def places_on(part: Array, trends: Trends) -> Picture:
     counts = np.histogram2d(y, x, (height, width), ((0, 1), (0, 1)))[0].astype(np.float32)
     density = cv2.GaussianBlur(counts, (0, 0), SPREAD * max(width, height))
     shares = np.sqrt(density / (density.max() + 1e-12))
-    on_scale = 0.9 * overlay.CALM + shares * (overlay.HOTTEST - 0.9 * overlay.CALM)
+    on_scale = 0.9 * overlay.NO_COLOUR_BELOW + shares * (
+        overlay.HOTTEST - 0.9 * overlay.NO_COLOUR_BELOW
+    )
     return Picture.of(overlay.laid_over(part, on_scale, 1))
 
 

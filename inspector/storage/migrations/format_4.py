@@ -69,6 +69,7 @@ def migrate(sql: Connection, project: Path) -> None:
     _write_manifests(sql, project)
     _write_recipes(sql)
     _cite_recipes(sql)
+    _forget_outdated_scores(sql)
     for statement in OUTDATED:
         sql.execute(statement)
 
@@ -150,4 +151,13 @@ def _cite_recipes(sql: Connection) -> None:
     sql.execute(
         "UPDATE history SET recipe ="
         " (SELECT recipe_in(result) FROM results WHERE results.id = history.id)"
+    )
+
+
+def _forget_outdated_scores(sql: Connection) -> None:
+    """The smallest area now counts in a training photo's pixels, so other sizes score anew."""
+    sql.execute(
+        "DELETE FROM holdout_scores WHERE (SELECT max(smallest_area) FROM recipes) > 0"
+        " AND (SELECT width * height FROM photos WHERE id = photo) !="
+        " (SELECT json_extract(manifest, '$.photo_pixels') FROM versions WHERE number = version)"
     )

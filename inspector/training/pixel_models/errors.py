@@ -25,9 +25,9 @@ def ssim(rebuilt: Tensor, pictures: Tensor) -> Tensor:
     """Return 1 - SSIM of the brightness, plus a squared error so that colour counts too."""
 
     def local(values: Tensor) -> Tensor:
-        for crop_area in ((WINDOW, 1), (1, WINDOW)):
-            padding = crop_area[0] // 2, crop_area[1] // 2
-            values = functional.avg_pool2d(values, crop_area, 1, padding, count_include_pad=False)
+        for kernel in ((WINDOW, 1), (1, WINDOW)):
+            padding = kernel[0] // 2, kernel[1] // 2
+            values = functional.avg_pool2d(values, kernel, 1, padding, count_include_pad=False)
         return values
 
     x, y = rebuilt.mean(1, keepdim=True), pictures.mean(1, keepdim=True)

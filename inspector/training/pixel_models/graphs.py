@@ -106,7 +106,9 @@ def train_pixels(
     def cells(places: Sequence[int]) -> Tensor:
         return torch.from_numpy(np.stack([cache[place] for place in places])).to(device).float()
 
-    material = objectives.Material(lambda places: frame.picture(cells(places)), fitted, validation)
+    material = objectives.TrainingPictures(
+        lambda places: frame.picture(cells(places)), fitted, validation
+    )
     network = PixelNetwork(
         frame,
         objectives.train(material, settings, fit_settings, random),

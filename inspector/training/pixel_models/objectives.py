@@ -28,7 +28,7 @@ GREEDY_SHARE = 0.3  # of the steps, for layer-wise pretraining
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingPictures:
     """The training and validation pictures: their numbers, and a function that loads them."""
 
     load: Callable[[Sequence[int]], Tensor]
@@ -37,7 +37,10 @@ class Material:
 
 
 def train(
-    material: Material, settings: Settings, fit_settings: loop.FitSettings, random: Generator
+    material: TrainingPictures,
+    settings: Settings,
+    fit_settings: loop.FitSettings,
+    random: Generator,
 ) -> Autoencoder:
     values = material.load(material.fitted[:1]).numel()
     examples = material.load(
