@@ -39,10 +39,15 @@ def _upper_median(values: Array) -> Array:
     return np.partition(values, half)[..., half]
 
 
+@cache
+def _penalty(ridge: tuple[float, ...]) -> Array:
+    return np.diag(np.array(ridge, np.float32))
+
+
 def _solve(terms: Array, values: Array, weights: Array, ridge: tuple[float, ...]) -> Array:
     """Solve weighted least squares with a ridge penalty."""
     weighted = terms * (weights / weights.sum())
-    penalty = np.diag(np.array(ridge[: len(terms)], np.float32))
+    penalty = _penalty(ridge[: len(terms)])
     return np.linalg.solve(weighted @ terms.T + penalty, weighted @ values.T)
 
 

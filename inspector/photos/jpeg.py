@@ -18,18 +18,17 @@ MOST_SPARE = 8  # bytes that a camera may leave before a marker; damage leaves m
 
 def decode(data: bytes, cmyk: bool) -> NDArray[Any] | None:
     """Decode to BGR pixels. None if an intact file needs another decoder; ValueError if damaged."""
-    segments, start = _header(data)
-    scan, pixels = memoryview(data)[start : (end := picture_end(data))], None
+    (segments, start), pixels = _header(data), None
     if not cmyk:
         with suppress(ValueError):
             pixels = np.asarray(simplejpeg.decode_jpeg(data, "BGR"))
     if pixels is None:
         # The decoder stops at its first complaint, so a harmless one would hide any damage.
-        scan = memoryview(PADDING.sub(b"", scan))
+        scan = PADDING.sub(b"", data[start : picture_end(data)])
         pixels = _decode_tidied(b"".join([START, *_tidied(segments), scan]), cmyk)
-        has_zeros = ZEROED in scan.tobytes()
+        has_zeros = ZEROED in scan
     else:
-        has_zeros = data.find(ZEROED, start, end) >= 0
+        has_zeros = start <= data.find(ZEROED, start) < picture_end(data)
     if has_zeros and not _codes_flat_blocks_as_zeros(segments):
         raise ValueError("a block of zeros")
     return pixels
