@@ -145,7 +145,8 @@ def measure(trained, source, home, times):
     say("open a project", window=shown.time(lambda: shown.window.open(gui)))
     say("wait, as a person would", window=shown.time(partial(run_for, 1500)))
     say("thumbnails", window=on("train"))
-    say("import photos", seconds(lambda: added.add_photos(folder)))
+    every_label = [path.name for path in folder.iterdir()]  # only the time matters here
+    say("import photos", seconds(lambda: added.add_photos(folder, good=every_label)))
     say(
         "add and score a holdout",
         seconds(lambda: api.add_holdout(folder)),

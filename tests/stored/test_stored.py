@@ -105,6 +105,14 @@ def test_an_upgraded_project_has_the_tables_of_a_new_one_and_the_same_files(
     ]
 
 
+def test_an_upgrade_forgets_the_scores_that_the_smallest_area_has_changed(old):
+    with closing(sqlite3.connect(old / "project.sqlite")) as sql, sql:
+        sql.execute("UPDATE photos SET width = 140, height = 105 WHERE label = 'stain'")
+    Project(old)
+    labels = "SELECT DISTINCT label FROM holdout_scores JOIN photos ON id = photo ORDER BY 1"
+    assert query(old, labels) == [("chip",), ("good",)]
+
+
 KILLED_UPGRADE = """
 import os, sqlite3, sys
 from itertools import count

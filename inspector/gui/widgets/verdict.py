@@ -63,7 +63,7 @@ class Gauge(QWidget):
                 QRectF(0, 40, 2 * width / 3, 18), Qt.AlignmentFlag.AlignCenter, "limit"
             )
             painter.setPen(theme.now.text)
-            painter.drawText(QRectF(0, 0, width, 20), Qt.AlignmentFlag.AlignRight, self.text)
+            painter.drawText(QRectF(0, 41, width, 17), Qt.AlignmentFlag.AlignRight, self.text)
             painter.fillRect(bar, theme.now.line)
             if self.share is not None:
                 bar.setWidth(width * self.share / (self.share + 2))
