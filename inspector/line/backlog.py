@@ -8,6 +8,8 @@ from inspector.project import Project
 from inspector.project.station_records import StationRecords
 from inspector.storage.station import Waiting
 
+OWN = ""  # a project does not name its own folder, because that may be moved or copied
+
 
 def records_of(project: Project) -> StationRecords:
     return StationRecords(project.parts.store)
@@ -23,7 +25,7 @@ def note(records: StationRecords, folder: str, lot_of: Callable[[str], str] = la
         (
             noted[path]
             if path in noted and _is_same(noted[path], state, path in done)
-            else Waiting(path, state, str(records.folder), lot_of(path))
+            else Waiting(path, state, OWN, lot_of(path))
             for path, state in rest.items()
         ),
     )
@@ -44,7 +46,9 @@ def take_over(
             note(other, root)
         theirs = other.done_among(list(present))
         records.mark_done(done for done in theirs.values() if done.state == present[done.path])
-        waiting |= other.backlog(root)
+        for path, each in other.backlog(root).items():
+            owner = each.project or str(other.folder)
+            waiting[path] = each._replace(project=OWN if owner == str(records.folder) else owner)
         had_rows |= set(theirs)
     done = records.done_among(list(waiting))
     waiting = {
@@ -55,7 +59,7 @@ def take_over(
         and _is_same(each, present[path], path in had_rows)
     }
     # The folder itself stays in the list while a station watches it.
-    records.set_backlog(root, [*waiting.values(), Waiting(root, "", str(records.folder), "")])
+    records.set_backlog(root, [*waiting.values(), Waiting(root, "", OWN, "")])
     return waiting
 
 

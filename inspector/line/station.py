@@ -61,7 +61,7 @@ class Station:
         self._publisher: Publisher | None = None
         self._registers: Registers | None = None
         self._records = records_of(project)
-        self._projects = {str(project.folder): project}
+        self._projects: dict[str, Project] = {}  # of other products, by folder
         self._empty: Array | None = None
         self._alarms_due: float | None = 0.0
         self.source: Source = (
@@ -163,7 +163,9 @@ class Station:
             self._collect(arrival, settings.collect)
             return None
         try:
-            project = self._project_at(left_by.project) if left_by else self.project
+            project = (
+                self._project_at(left_by.project) if left_by and left_by.project else self.project
+            )
         except InspectorError as error:
             project = self.project
             capture = replace(
@@ -172,8 +174,9 @@ class Station:
         result = project.parts.versions.inspector().inspect(capture)
         if arrival.unasked and result.finding and result.finding.empty_belt:
             return None
-        typed = (left_by and left_by.lot) or self._lot_at(arrival.earliest)
-        typed = left_by.lot if left_by and project is not self.project else typed
+        typed = self._lot_at(arrival.earliest)
+        if left_by and (left_by.lot or left_by.project):
+            typed = left_by.lot
         lot, publish = settings.lot_in(capture.path) or typed, self._publisher is not None
         result = project.parts.history.record(
             capture, result, lot, settings.station, arrival.done, publish

@@ -24,7 +24,7 @@ class Waiting(NamedTuple):
 
     path: str
     state: str
-    project: str  # the folder of the project whose product it shows
+    project: str  # the folder of the project whose product it shows; empty for this one
     lot: str
 
 

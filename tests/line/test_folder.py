@@ -11,7 +11,7 @@ import pytest
 from rig import until
 
 from inspector import InspectorError, Project, photos
-from inspector.line import LineSettings
+from inspector.line import LineSettings, backlog
 
 QUIET = 0.8  # seconds, more than one scan, in which nothing further may happen
 
@@ -191,6 +191,14 @@ def test_the_backlog_stays_with_its_product(start, project, labelled, inbox, goo
     assert [row["lot"] for row in project.history()] == ["old"] * 40
     assert [(row["path"][-7:], row["lot"]) for row in labelled.history()] == [("new.jpg", "new")]
     assert names(start(folder=str(inbox), after=str(labelled.folder))) == []
+
+
+def test_a_project_that_is_moved_judges_its_own_backlog(start, project, inbox, good, tmp_path):
+    (inbox / "a.jpg").write_bytes(good)
+    backlog.note(backlog.records_of(project), str(inbox), lambda _: "old")
+    moved = Project(shutil.move(project.folder, tmp_path / "moved"))
+    assert start(on=moved, folder=str(inbox), lot="new").wait_for(1) == ["pass"]
+    assert next(moved.history())["lot"] == "old"
 
 
 def test_after_a_kill_every_waiting_photo_stays_with_the_old_product(
