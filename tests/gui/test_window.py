@@ -5,7 +5,7 @@ import cv2
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QSplitter
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMenu, QSplitter
 
 from inspector import Project, photos
 from inspector.gui import theme
@@ -86,9 +86,11 @@ def test_bad_input_never_leaves_a_pass_on_the_banner(user, project, drawn, tmp_p
     user.drop(page, tmp_path / "broken.png")
     assert "ERROR" in page.banner.word.text()
     assert page.banner.reason.text() == "The file is empty."
-    assert {text.textFormat() for text in user.window.findChildren(QLabel)} == {
-        Qt.TextFormat.PlainText
-    }
+    for kind in KINDS:
+        user.turn_to(kind)
+    # pyqtgraph's hidden menu has labels of its own, which never hold a user's text.
+    ours = [text for text in user.window.findChildren(QLabel) if type(text.window()) is not QMenu]
+    assert {text.textFormat() for text in ours} == {Qt.TextFormat.PlainText}
 
 
 def test_a_large_photo_is_drawn_and_zoomed(user, project, drawn, tmp_path):
