@@ -12,7 +12,8 @@ from pathlib import Path
 from inspector import photos
 from inspector.evaluation import sheets
 from inspector.evaluation.labels import KnownLabels, Named, key_of, plain
-from inspector.evaluation.sheets import Sheet, names_photo
+from inspector.evaluation.sheets import Sheet
+from inspector.photos import has_photo_suffix
 from inspector.support.errors import InspectorError, UnclearLabelSource
 
 LABEL_HEADINGS = (
@@ -45,7 +46,7 @@ def names_in_table(file: Path, known: KnownLabels, column: str | None = None) ->
     """Read each photo's label name from a table. `column` is the labels' heading or number."""
     named, sources, finder = Named(""), [], _Finder(file.parent)
     for sheet in sheets.read(file):
-        if any(names_photo(cell) for row in sheet.rows for cell in row):
+        if any(has_photo_suffix(cell) for row in sheet.rows for cell in row):
             sources.append(_read_sheet(sheet, known, column, finder, named))
     if not sources:
         raise InspectorError(f"{file} has no column of photo files, such as part-01.png.")
@@ -62,7 +63,7 @@ def _read_sheet(
     kinds = next((c for c in others if key_of(c.heading) in KIND_HEADINGS), labels)
     rows = zip(paths, labels.cells, kinds.cells, strict=True)
     for number, (path, name, kind) in enumerate(rows, first + 1):
-        if not (names_photo(path) or name):  # an empty row, or a remark
+        if not (has_photo_suffix(path) or name):  # an empty row, or a remark
             continue
         sheet.require_readable(path + name + kind)
         found = finder.matches(path)
@@ -81,9 +82,9 @@ def _read_sheet(
 def _columns(sheet: Sheet) -> tuple[int, Sequence[str], list[Column]]:
     """Return the first row that names a photo, and from there the photo column and the others."""
     columns = list(zip_longest(*sheet.rows, fillvalue=""))
-    counts = [sum(map(names_photo, column)) for column in columns]
+    counts = [sum(map(has_photo_suffix, column)) for column in columns]
     paths = columns[counts.index(max(counts))]
-    with_photo = [number for number, cell in enumerate(paths) if names_photo(cell)]
+    with_photo = [number for number, cell in enumerate(paths) if has_photo_suffix(cell)]
     first, others = with_photo[0], []
     for number, (cells, count) in enumerate(zip(columns, counts, strict=True), 1):
         heading = next(filter(None, reversed(cells[:first])), "")
@@ -95,7 +96,7 @@ def _columns(sheet: Sheet) -> tuple[int, Sequence[str], list[Column]]:
                     "photos. Keep only the one that the labels belong to."
                 )
             paths = max(paths, cells, key=lambda column: len(column[first]))  # the fuller path
-        elif values and not all(map(names_photo, values)):
+        elif values and not all(map(has_photo_suffix, values)):
             others.append(Column(number, heading, cells[first:], values))
         elif key_of(heading) in LABEL_HEADINGS:  # it is empty, and no other may stand in for it
             others.append(Column(number, heading, cells[first:], []))
@@ -156,7 +157,7 @@ class _Finder:
 
     def matches(self, cell: str) -> list[str]:
         cell = cell.replace("\\", "/")
-        if not names_photo(cell):
+        if not has_photo_suffix(cell):
             return []
         # A path to another machine is never followed, since that would contact the machine.
         if not cell.startswith("//") and os.path.isfile(self._folder / cell):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import charset_normalizer
 
-from inspector import photos
+from inspector.photos import has_photo_suffix
 from inspector.support.errors import InspectorError
 
 MAX_MEGABYTES = 20
@@ -35,10 +35,6 @@ class Sheet:
     def require_readable(self, text: str) -> None:
         if self.garbled and not text.isascii():
             raise _other_encoding(self.name)
-
-
-def names_photo(cell: str) -> bool:
-    return cell.lower().endswith(photos.SUFFIXES + photos.UNREADABLE_SUFFIXES)
 
 
 def read(file: Path) -> list[Sheet]:
@@ -104,7 +100,7 @@ def _rows(file: Path, text: str) -> list[list[str]]:
 
     def is_row(line: str, separator: str) -> bool:
         cells = line.split(separator)
-        return len(cells) > 1 and any(names_photo(cell.strip('" \n')) for cell in cells)
+        return len(cells) > 1 and any(has_photo_suffix(cell.strip('" \n')) for cell in cells)
 
     lines = io.StringIO(text, None).readlines()
     separator = max(SEPARATORS, key=lambda s: sum(is_row(line, s) for line in lines))

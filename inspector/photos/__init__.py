@@ -3,12 +3,12 @@
 from inspector.photos.decoding import Array, decode
 from inspector.photos.files import (
     SUFFIXES,
-    UNREADABLE_SUFFIXES,
     FileReference,
     PathLike,
     each_path,
     entries_under,
     find,
+    has_photo_suffix,
     is_clutter,
     is_photo,
     read,
@@ -30,7 +30,6 @@ from inspector.photos.pixels import (
 
 __all__ = [
     "SUFFIXES",
-    "UNREADABLE_SUFFIXES",
     "Array",
     "FileReference",
     "PathLike",
@@ -41,6 +40,7 @@ __all__ = [
     "find",
     "for_display",
     "halve_towards",
+    "has_photo_suffix",
     "is_clutter",
     "is_photo",
     "likeliest_white",

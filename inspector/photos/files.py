@@ -92,8 +92,12 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in CLUTTER_FOLDERS
 
 
+def has_photo_suffix(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES + UNREADABLE_SUFFIXES)
+
+
 def is_photo(name: str) -> bool:
-    return name.lower().endswith(SUFFIXES + UNREADABLE_SUFFIXES) and not is_clutter(name)
+    return has_photo_suffix(name) and not is_clutter(name)
 
 
 def read_bytes(path: PathLike) -> bytes:

@@ -64,19 +64,14 @@ class Dataset:
     ) -> ImportSummary:
         paths, left_out = self.good_files(sources, good)
         with workspace(self._store.database) as work:
-            summary = self.copy_in(dict.fromkeys(paths), work, on_progress)
-            with self._store.writing() as sql:
-                self.record_batch(sql, summary, batch, paths)
+            summary = self._add_to_batch(paths, batch, work, on_progress)
         return replace(summary, left_out=left_out)
 
     def add_frame(self, pixels: Array, name: str, batch: str) -> ImportSummary:
         """Add a camera's BGR frame of a good part. A training may be running meanwhile."""
         with workspace(self._store.database, "work-review") as work:
             photos.write(file := work / "frame" / f"{Path(name).stem}.png", pixels)
-            summary = self.copy_in({str(file): None}, work, silent)
-            with self._store.writing() as sql:
-                self.record_batch(sql, summary, batch, [])
-        return summary
+            return self._add_to_batch([str(file)], batch, work, silent)
 
     def remove(self, ids: Iterable[str]) -> None:
         with workspace(self._store.database), self._store.writing() as sql:
@@ -137,6 +132,14 @@ class Dataset:
         if name is None and paths:
             name = batches.unused_name(sql, Path(paths[0]).absolute().parent.name)
         dataset.record(sql, self._store.folder, summary, name)
+
+    def _add_to_batch(
+        self, paths: Sequence[str], name: str | None, work: Path, on_progress: OnProgress
+    ) -> ImportSummary:
+        summary = self.copy_in(dict.fromkeys(paths), work, on_progress)
+        with self._store.writing() as sql:
+            self.record_batch(sql, summary, name, paths)
+        return summary
 
 
 def _as_names(good: Good) -> Good:

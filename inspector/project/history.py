@@ -105,19 +105,23 @@ class History:
             return history.photo_reference(sql, self._store.folder, inspection)
 
     def read_photo(self, inspection: int) -> Array:
+        return self._required_photo(inspection).read()
+
+    def _required_photo(self, inspection: int) -> FileReference:
         if (reference := self.photo_reference(inspection)) is None:
             raise PhotoError("file_gone", case="not_kept")
-        return reference.read()
+        return reference
 
     def reopen(self, inspection: int) -> tuple[Array, Result]:
         with self._store.reading() as sql:
             row = history.row(sql, inspection)
             recipe = recipes.get(sql, row["recipe"]).recipe
-        pixels = self.read_photo(inspection)
+        reference = self._required_photo(inspection)
+        pixels = reference.read()
         if row["verdict"] == "error":  # its file decodes, but was unfinished or too large to judge
             raise InspectorError(row["reason"])
         result = self._versions.inspector_for(recipe).inspect(_as_captured(row, pixels), True)
-        return pixels, replace(result, id=inspection, original=self.photo_reference(inspection))
+        return pixels, replace(result, id=inspection, original=reference)
 
     def reinspect(self, number: int, search: Search, on_progress: OnProgress) -> Reinspection:
         inspector, total = self._versions.inspector(number), sum(self.counts(search).values())
